@@ -1,0 +1,54 @@
+"""Bytes to lines of text."""
+
+import codecs
+import io
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from lexicon.engine.files.errors import InputError
+
+MAX_LINE_LENGTH = 4_000_000
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs", "cp1252")
+_SAMPLE_BYTES = 20_000
+
+
+def detect_encoding(data: bytes) -> str | None:
+    """The encoding of a text's first bytes, or None if they are not text."""
+    import chardet  # noqa: PLC0415 - slow to import, and ASCII never needs it
+
+    found = chardet.detect(data[:_SAMPLE_BYTES], include_encodings=_ENCODINGS, compat_names=False)
+    return found["encoding"]
+
+
+def read_lines(name: str, chunks: Iterable[bytes]) -> Iterator[list[str]]:
+    """The lines that each chunk completes, as soon as it does. Only CR, LF and CRLF end a line."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    decoder = None
+    unfinished, count = "", 0
+    for chunk in chain(filter(None, chunks), [b""]):
+        # ASCII says nothing of the encoding, so the choice waits for the first chunk that holds more.
+        if decoder is None and (not chunk.isascii() or b"\0" in chunk):
+            encoding = _encoding_of(name, chunk)
+            decoder = codecs.getincrementaldecoder(encoding)()
+        try:
+            text = decoder.decode(chunk, final=not chunk) if decoder else chunk.decode("ascii")
+        except UnicodeDecodeError as error:
+            line = count + error.object[: error.start].count(b"\n") + 1
+            raise InputError(f"{name}, line {line}: not valid {encoding}; save the whole file as UTF-8") from error
+        # A byte-order mark starts the file, and each of the files that were joined into it.
+        text = (unfinished + newlines.decode(text, final=not chunk)).removeprefix("\ufeff").replace("\n\ufeff", "\n")
+        *lines, unfinished = text.split("\n")
+        count += len(lines)
+        if lines:
+            yield lines
+        if len(unfinished) > MAX_LINE_LENGTH:
+            raise InputError(f"{name}, line {count + 1}: the line is longer than {MAX_LINE_LENGTH:,} characters")
+    if unfinished:
+        yield [unfinished]
+
+
+def _encoding_of(name: str, chunk: bytes) -> str:
+    encoding = detect_encoding(chunk)
+    if encoding is None:
+        raise InputError(f"{name}: not text in UTF-8, UTF-16, GBK or Big5, nor another format that can be read")
+    return encoding

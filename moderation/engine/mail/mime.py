@@ -1,0 +1,138 @@
+"""The tree of a mail's parts.
+
+The standard `email` parser works line by line, with no limits, and alone costs more than all the time that a mail
+may take. This one finds boundaries by searching, and copies no body until it is asked for.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from moderation.engine.limits import MAX_HEADER_BYTES, MAX_MAIL_BYTES, MAX_MAIL_DEPTH, MAX_MAIL_PARTS
+from moderation.engine.mail.decoding import decode_transfer, read_parameter
+
+_BLANK_LINE = re.compile(rb"\n\r?\n")
+_HEADER_LINES = re.compile(rb"(?:(?:[!-9;-~]++[ \t]*+:|[ \t])[^\n]*+(?:\n|\Z))*+")
+_FIELD = re.compile(
+    rb"\n(subject|from|to|cc|reply-to|content-(?:type|transfer-encoding|disposition))[ \t]*:(.*+(?:\n[ \t].*+)*+)",
+    re.IGNORECASE,
+)
+_PREFIX = re.compile(rb"(?:\xef\xbb\xbf)?(?:>?From [^\n:][^\n]*\n)?")
+_MEDIA_TYPE = re.compile(rb"([\w.+-]{1,60})\s*/\s*([\w.+-]{1,100})")
+_TOKEN = re.compile(rb"[\w-]{1,40}")
+_COMMENT = re.compile(rb"\([^()]*\)")
+_MESSAGE_TYPES = ("message/rfc822", "message/global")
+
+
+class MailTooComplex(ValueError):
+    """Mail past a limit on size, parts or nesting. The message says which."""
+
+
+@dataclass(slots=True)
+class Part:
+    headers: dict[bytes, bytes]
+    media_type: str
+    body: memoryview
+    children: list["Part"] = field(default_factory=list)
+
+    def header(self, name: bytes) -> bytes:
+        return self.headers.get(name, b"")
+
+    def keyword(self, name: bytes) -> str:
+        """The word that a header starts with, in lower case."""
+        word = name in self.headers and _TOKEN.search(_COMMENT.sub(b"", self.headers[name]))
+        return word[0].decode().lower() if word else ""
+
+    @property
+    def charset(self) -> str:
+        return read_parameter(self.header(b"content-type"), b"charset")[0].decode("latin-1").partition(" ")[0]
+
+    @property
+    def encoding(self) -> str:
+        return self.keyword(b"content-transfer-encoding")
+
+    @property
+    def is_message(self) -> bool:
+        return self.media_type in _MESSAGE_TYPES
+
+    def content(self) -> bytes:
+        return decode_transfer(bytes(self.body), self.encoding)
+
+
+def parse(raw: bytes) -> Part:
+    if len(raw) > MAX_MAIL_BYTES:
+        raise MailTooComplex(f"the mail is larger than {MAX_MAIL_BYTES >> 20} MB")
+    if raw.find(b"\n", 0, len(raw) - 2) < 0:
+        raw = raw.replace(b"\r", b"\n")
+    return _Parser().message(memoryview(raw), depth=0)
+
+
+class _Parser:
+    def __init__(self) -> None:
+        self._parts = self._header_bytes = self._searched_bytes = 0
+
+    def message(self, data: memoryview, depth: int) -> Part:
+        prefix = _PREFIX.match(data)
+        return self._part(data[prefix.end() if prefix else 0 :], depth, "text/plain")
+
+    def _part(self, data: memoryview, depth: int, default_type: str) -> Part:
+        self._parts += 1
+        if self._parts > MAX_MAIL_PARTS:
+            raise MailTooComplex(f"the mail has more than {MAX_MAIL_PARTS:,} parts")
+        if depth > MAX_MAIL_DEPTH:
+            raise MailTooComplex(f"the mail is nested more than {MAX_MAIL_DEPTH} levels deep")
+        headers, body = self._split_headers(data)
+        declared = _MEDIA_TYPE.search(headers.get(b"content-type", b"").partition(b";")[0])
+        part = Part(headers, b"/".join(declared.groups()).decode().lower() if declared else default_type, body)
+        if part.is_message:
+            is_encoded = part.encoding in ("base64", "quoted-printable")
+            part.children = [self.message(self._charge(memoryview(part.content())) if is_encoded else body, depth + 1)]
+        elif part.media_type.startswith("multipart/"):
+            child_type = "message/rfc822" if part.media_type == "multipart/digest" else "text/plain"
+            part.children = [self._part(section, depth + 1, child_type) for section in self._sections(part)]
+            if not part.children:  # clients show such a body as it stands
+                part.media_type = "text/plain"
+        return part
+
+    def _split_headers(self, data: memoryview) -> tuple[dict[bytes, bytes], memoryview]:
+        window = data[: MAX_HEADER_BYTES + 1]
+        lines = _HEADER_LINES.match(window)
+        end = lines.end() if lines else 0
+        gap = 1 if data[end : end + 1] == b"\n" else 2 if data[end : end + 2] == b"\r\n" else 0
+        block = b"\n" + data[:end]
+        # A stray line ends the headers, and is shown as body. Clients still obey the fields that follow it.
+        if end and not gap and (blank := _BLANK_LINE.search(window, end)) and _FIELD.search(window, end, blank.end()):
+            block, end = b"\n" + data[: blank.start()], blank.end()
+        self._header_bytes += end
+        if self._header_bytes > MAX_HEADER_BYTES:
+            raise MailTooComplex(f"the mail has more than {MAX_HEADER_BYTES >> 20} MB of headers")
+        fields = reversed(_FIELD.findall(block))  # the first of a repeated field counts
+        return {name.lower(): value.translate(None, b"\r\n").strip() for name, value in fields}, data[end + gap :]
+
+    def _sections(self, part: Part) -> Iterator[memoryview]:
+        boundary, _ = read_parameter(part.header(b"content-type"), b"boundary")
+        if not boundary:
+            return
+        body, marker = b"\n" + self._charge(part.body) + b"\n", b"\n--" + boundary.rstrip()
+        start, position = None, 0
+        while (found := body.find(marker, position)) >= 0:
+            position = body.find(b"\n", found + len(marker))
+            rest = body[found + len(marker) : position].strip()
+            if rest and not rest.startswith(b"--"):  # a longer boundary that starts like this one
+                self._searched_bytes += 1000  # what a step in Python costs
+                self._charge(part.body[:0])
+                continue
+            if start is not None:
+                yield part.body[start : max(start, found - 1 - (body[found - 1] == 13))]
+            if rest:
+                return
+            start = position
+        if start is not None:  # cut short before the closing boundary
+            yield part.body[start:]
+
+    def _charge(self, data: memoryview) -> memoryview:
+        """Each level of nesting goes through its bytes again, so size and depth share one limit."""
+        self._searched_bytes += len(data)
+        if self._searched_bytes > 6 * MAX_MAIL_BYTES:
+            raise MailTooComplex("the mail is too deeply nested for its size")
+        return data
