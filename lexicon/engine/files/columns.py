@@ -9,6 +9,7 @@ from lexicon.engine.files.errors import InputError, quoted
 
 Row = tuple[int, Sequence[Any]]  # a line number and its cells
 
+_MAX_TITLE_ROWS = 2
 _DECORATION = re.compile(r"(?<=\w)\s*\([^()]*\)|[\s_*:\-]")
 
 
@@ -16,7 +17,7 @@ def plain(cell: object) -> str:
     """A header or a keyword without its case, width, spacing and remarks in brackets."""
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
-    return _DECORATION.sub("", unicodedata.normalize("NFKC", str(cell)[:100])).casefold()
+    return _DECORATION.sub("", unicodedata.normalize("NFKC", str(cell)[:100])).casefold().rstrip(".。")
 
 
 def is_blank(cell: object) -> bool:
@@ -64,24 +65,36 @@ class Columns:
 
     def find_header(self, name: str, head: Sequence[Row], *, min_fields: int = 1) -> Row | None:
         """The header among a table's first rows. What stands above it is a title."""
-        widest_title = 0
+        widest_data = 0
         for index, (number, cells) in enumerate(head):
-            found, width = self.locate(cells), len(filled(cells))
+            found, where = self.locate(cells), f"{name}, line {number}"
             if len(found) < 2 and self.has_keyword(cells):
-                return None
-            if self.main in found and len(found) >= min_fields:
-                follows_gap = index > 0 and not filled(head[index - 1][1])
-                heads_rest = all(len(filled(below)) <= width for _, below in head[index:])
-                if len(found) > 1 or width > max(widest_title, 1) or (heads_rest and (follows_gap or not widest_title)):
-                    self._refuse_twins(f"{name}, line {number}", cells, found)
-                    return number, cells
-                if width == widest_title == 1 and heads_rest and index < 3:
-                    raise InputError(
-                        f"{name}, line {number}: {quoted(cells[found[self.main]])} may be a header or data; "
-                        f"make the first line the header {self.main!r}"
-                    )
-            widest_title = max(widest_title, width)
+                widest_data = max(widest_data, len(filled(cells)))
+            if self.main not in found or len(found) < min_fields:
+                continue
+            if len(found) > 1:
+                is_header = len(filled(cells)) > widest_data
+            else:
+                is_header = not widest_data and self._heads(where, head, index)
+            if is_header:
+                self._refuse_twins(where, cells, found)
+                return number, cells
         return None
+
+    def _heads(self, where: str, head: Sequence[Row], index: int) -> bool:
+        """Whether a row that names the main field alone is a header; that name could also be a word or a text."""
+        widths = [len(filled(cells)) for _, cells in head]
+        above, width, below = max(widths[:index], default=0), widths[index], max(widths[index + 1 :], default=0)
+        if width > 1:
+            return width > above and below > 0
+        if below > 1 or above > 1:
+            return False
+        if not above or not widths[index - 1]:
+            return sum(widths[:index]) <= _MAX_TITLE_ROWS
+        if index <= _MAX_TITLE_ROWS:
+            [cell] = filled(head[index][1])
+            raise InputError(f"{where}: {quoted(cell)} may be a header or data; make line 1 the header {self.main!r}")
+        return False
 
     @staticmethod
     def _refuse_twins(where: str, cells: Sequence[Any], found: Mapping[str, int]) -> None:

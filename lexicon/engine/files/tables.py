@@ -1,6 +1,7 @@
 """Text lines, CSV, TSV, xlsx and JSON Lines as rows of named fields."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -24,6 +25,7 @@ Fields = tuple[str, Mapping[str, Any]]  # where a row stands, and its values
 _HEAD_ROWS = 30
 _OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_NOTES_SHEET = re.compile(r"(?i)read.?me|notes?$|instructions|about|info|help|cover|说明|說明|备注|封面")
 _DELIMITERS = "\t,;"
 _RARE_DELIMITERS = "|，"  # common inside texts, so only a header can show that they part columns
 
@@ -80,18 +82,20 @@ def name_cells(name: str, rows: Iterable[Row], positions: Mapping[str, int], wid
 
 def _sheets(name: str, data: bytes, columns: Columns) -> list[Table | Grid]:
     sheets = read_sheets(name, data)
-    tables = []
+    tables = {}
     for title, cells in sheets.items():
         sheet = f"{name}, sheet {title}" if len(sheets) > 1 else name
         header = columns.find_header(sheet, list(enumerate(cells[:_HEAD_ROWS], 1)))
-        tables.append(_table(sheet, "xlsx", enumerate(cells, 1), header, columns))
-    bare = [table for table in tables if isinstance(table, Grid)]
-    if 0 < len(bare) < len(tables):
-        raise InputError(
-            f"{bare[0].name}: other sheets have a {columns.main!r} column and this one has none; "
-            "give it a header, or hide or delete it"
-        )
-    return tables
+        tables[title] = _table(sheet, "xlsx", enumerate(cells, 1), header, columns)
+    if all(isinstance(table, Grid) for table in tables.values()):
+        return list(tables.values())
+    for title, table in tables.items():
+        if isinstance(table, Grid) and not _NOTES_SHEET.search(title):
+            raise InputError(
+                f"{table.name}: other sheets have a {columns.main!r} column and this one has none; "
+                "give it a header, or hide or delete it"
+            )
+    return [table for table in tables.values() if isinstance(table, Table)]
 
 
 def _text_table(name: str, batches: Iterator[list[str]], columns: Columns) -> Table | Grid:
@@ -110,7 +114,7 @@ def _text_table(name: str, batches: Iterator[list[str]], columns: Columns) -> Ta
         return Table("json", _json_rows(name, lines, columns))
     delimited = suffix in (".csv", ".tsv")
     samples = {delimiter: _sample(name, head, delimiter) for delimiter in _DELIMITERS + _RARE_DELIMITERS}
-    likeliest = "\t" if suffix == ".tsv" else max(_DELIMITERS, key=lambda each: _fit(samples[each], columns, each))
+    likeliest = _likeliest_delimiter(samples, columns, usual="\t" if suffix == ".tsv" else ",")
     attempts = [(delimiter, 2) for delimiter in samples] + [(likeliest, 1)] * delimited
     for delimiter, min_fields in attempts:
         if header := columns.find_header(name, samples[delimiter], min_fields=min_fields):
@@ -128,15 +132,20 @@ def _sample(name: str, head: Sequence[str], delimiter: str) -> list[Row]:
     return rows
 
 
-def _fit(rows: Sequence[Row], columns: Columns, delimiter: str) -> tuple[int, int, bool]:
-    """How well a delimiter explains the rows: keywords set apart, then rows of one width."""
-    split = [cells for _, cells in rows if len(cells) > 1]
-    even = max(Counter(map(len, split)).values(), default=0)
-    return sum(map(columns.has_keyword, split)), even if 2 * even > len(rows) else 0, delimiter == ","
+def _likeliest_delimiter(samples: Mapping[str, Sequence[Row]], columns: Columns, usual: str) -> str:
+    def fit(delimiter: str) -> tuple[int, int, bool]:
+        """Keywords set apart count most, then rows of one width. The commas in a TSV's texts count for nothing."""
+        rows = [cells for _, cells in samples[delimiter] if filled(cells)]
+        split = [cells for cells in rows if len(cells) > 1]
+        even = max(Counter(map(len, split)).values(), default=0) if usual == "," else 0
+        keyed = sum(map(columns.has_keyword, split))
+        return keyed if 2 * keyed > len(rows) else 0, even if 2 * even > len(rows) else 0, delimiter == usual
+
+    return max(_DELIMITERS, key=fit)
 
 
 def _table(name: str, kind: Kind, rows: Iterable[Row], header: Row | None, columns: Columns) -> Table | Grid:
-    rows = (row for row in rows if not all(map(is_blank, row[1])))
+    rows = (row for row in rows if not _is_filler(row[1]))
     if header is None:
         return Grid(name, kind, rows)
     start, names = header
@@ -144,6 +153,11 @@ def _table(name: str, kind: Kind, rows: Iterable[Row], header: Row | None, colum
     # Files joined end to end repeat their header.
     body = (row for row in rows if row[0] > start and (len(positions) == 1 or row[1] != names))
     return Table(kind, name_cells(name, body, positions, len(names)))
+
+
+def _is_filler(cells: Sequence[Any]) -> bool:
+    """A blank row, or the fence around a table that was pasted from Markdown."""
+    return all(map(is_blank, cells)) or cells in (["```"], ["```csv"], ["```tsv"])
 
 
 def _parse_json(line: str) -> Any:
@@ -161,10 +175,11 @@ def _is_json_object(line: str) -> bool:
 
 def _json_rows(name: str, lines: Iterable[str], columns: Columns) -> Iterator[Fields]:
     @lru_cache(maxsize=16)
-    def fields_of(keys: tuple[str, ...]) -> list[tuple[str, str]]:
+    def renamed(keys: tuple[str, ...]) -> dict[str, str]:
+        """The keys that stand for a field under another name."""
         # Next to the documented names, a key such as "type" is the writer's own business.
-        own = [(key.strip().lower(), key) for key in keys if key.strip().lower() in columns.fields]
-        return own if columns.main in keys else [(field, keys[index]) for field, index in columns.locate(keys).items()]
+        candidates = [key for key in keys if columns.main not in keys or key.strip().lower() in columns.fields]
+        return {field: candidates[index] for field, index in columns.locate(candidates).items() if field not in keys}
 
     for number, line in enumerate(lines, 1):
         if not line or line.isspace():
@@ -175,7 +190,10 @@ def _json_rows(name: str, lines: Iterable[str], columns: Columns) -> Iterator[Fi
         except (ValueError, RecursionError) as error:
             cause = getattr(error, "msg", "too long or too deep")
             raise InputError(f"{where}: not valid JSON ({cause}); JSON Lines has one object on each line") from error
-        row = {field: values[key] for field, key in fields_of(tuple(values))} if isinstance(values, dict) else {}
-        if columns.main not in row:
+        if not isinstance(values, dict):
+            values = {}
+        for field, key in renamed(tuple(values)).items():
+            values[field] = values[key]
+        if columns.main not in values:
             raise InputError(f'{where}: expected an object such as {{"{columns.main}": "…"}} on each line')
-        yield where, row
+        yield where, values

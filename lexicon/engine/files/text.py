@@ -9,13 +9,16 @@ from lexicon.engine.files.errors import InputError
 
 MAX_LINE_LENGTH = 4_000_000
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs", "cp1252")
-_SAMPLE_BYTES = 20_000
+_SAMPLE_BYTES = 4000
+_ASCII = bytes(range(128))
 
 
 def detect_encoding(data: bytes) -> str | None:
     """The encoding of a text's first bytes, or None if they are not text."""
     import chardet  # noqa: PLC0415 - slow to import, and ASCII never needs it
 
+    if b"\0" not in data:  # a long ASCII start would fill the sample
+        data = data[max(0, len(data) - len(data.lstrip(_ASCII)) - 100) :]
     found = chardet.detect(data[:_SAMPLE_BYTES], include_encodings=_ENCODINGS, compat_names=False)
     return found["encoding"]
 

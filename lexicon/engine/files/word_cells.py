@@ -11,9 +11,9 @@ NOTHING = "—"  # an empty list or note; a blank cell says nothing at all
 ACTIONS = {
     spelling: action
     for action, spellings in {
-        "observe": "observe log watch monitor 观察 觀察 记录 記錄 仅记录 僅記錄 监控 監控",
-        "mask": "mask replace 打码 打碼 掩码 掩碼 遮盖 遮蓋 遮罩 替换 替換 脱敏 脫敏",
-        "review": "review hold 审核 審核 人工审核 人工審核 人审 送审 送審 待审 待審 复审 複審 复核",
+        "observe": "observe 观察 觀察 记录 記錄 仅记录 僅記錄 监控 監控",
+        "mask": "mask 打码 打碼 掩码 掩碼 遮盖 遮蓋 遮罩 替换 替換 脱敏 脫敏",
+        "review": "review 审核 審核 人工审核 人工審核 人审 送审 送審 待审 待審 复审 複審 复核",
         "block": "block reject deny ban 拦截 攔截 屏蔽 禁止 拒绝 拒絕 阻止 封禁 封鎖",
     }.items()
     for spelling in spellings.split()
@@ -37,7 +37,7 @@ COLUMNS = Columns(
     keywords=ACTIONS,
 )
 
-_SPECIAL = re.escape(f"\\{LIST_SEPARATORS}{NOTHING}#{{")
+_SPECIAL = re.escape(f"\\{LIST_SEPARATORS}{NOTHING}#`{{")
 _ESCAPED = re.compile(rf"\\([{_SPECIAL}])")
 # What a spreadsheet would run as a formula or round as a number, behind any apostrophes that already guard it.
 _UNSAFE = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r]|0[0-9]+$|[0-9]{12,}$)")
@@ -54,7 +54,7 @@ def read_items(text: str, separators: str) -> tuple[str, ...]:
 
 
 def escape(item: str, separators: str) -> str:
-    return re.sub(rf"[\\{separators}]|^(?:{NOTHING}$|# |{{)", r"\\\g<0>", item)
+    return re.sub(rf"[\\{separators}]|^(?:{NOTHING}$|# |```|{{)", r"\\\g<0>", item)
 
 
 def guard(cell: str) -> str:

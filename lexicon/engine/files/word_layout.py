@@ -15,7 +15,9 @@ _COLUMN_SEPARATORS = ",，|;；\t"
 def words_without_header(grid: Grid) -> Iterator[Fields]:
     rows = list(grid.rows)
     if grid.kind == "text":
-        rows = [(number, split(line, _COLUMN_SEPARATORS)) for number, (line,) in rows if not line.startswith("# ")]
+        rows = [
+            (number, split(line, _COLUMN_SEPARATORS)) for number, (line,) in rows if not line.startswith(("# ", "```"))
+        ]
     if positions := _positions(grid, rows[:_SAMPLE_ROWS]):
         yield from name_cells(grid.name, rows, positions, max(positions.values()) + 1)
         return
@@ -38,7 +40,8 @@ def _positions(grid: Grid, rows: Sequence[Row]) -> dict[str, int] | None:
         return None
     first, *others = columns
     actions = [index for index in others if _holds_actions(columns[index])]
-    if len(actions) == 1 and len(others) <= 2 and not _holds_numbers(columns[first]):
+    has_action_column = len(actions) == 1 and 2 * len(columns[actions[0]]) > len(rows)
+    if has_action_column and len(others) <= 2 and not _holds_numbers(columns[first]):
         return {"word": first} | {"action" if index in actions else "category": index for index in others}
     is_rectangle = len(rows) > 1 and all(len(cells) == len(rows) for cells in columns.values())
     if actions or (is_rectangle and grid.kind != "text") or any(map(_describes_words, columns.values())):

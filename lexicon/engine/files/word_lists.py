@@ -74,7 +74,7 @@ class _RowReader:
     kind: Kind
 
     def read(self, values: Mapping[str, Any]) -> list[WordRow]:
-        given = {name: value for name, value in values.items() if not is_blank(value)}
+        given = {name: values[name] for name in COLUMNS.fields if not is_blank(values.get(name))}
         text = self._text(given.pop("word", ""))
         words = (text,) if self.kind == "json" else word_cells.read_items(text, WORD_SEPARATORS)
         if not any(words):

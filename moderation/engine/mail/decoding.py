@@ -2,7 +2,6 @@
 
 import binascii
 import re
-from contextlib import suppress
 from encodings.aliases import aliases
 from functools import lru_cache
 from urllib.parse import unquote_to_bytes
@@ -28,6 +27,11 @@ _ENCODED_WORD = re.compile(rb"=\?([^?\s]{1,60})\?([BbQq])\?([^?]*+)\?=")
 _PARAMETER = re.compile(rb"""[;\s]([\w-]{1,40})(?:\*(\d{1,3}))?(\*)?\s*=\s*(?:"((?:[^"\\]|\\.)*+)"?|([^;]*+))""", re.S)
 _NOT_BASE64 = bytes(byte for byte in range(256) if not re.match(rb"[A-Za-z0-9+/=]", bytes([byte])))
 _MAX_BASE64_RUNS = 100_000
+_UNDECODED = re.compile("[\ufffd\ue000-\uf8ff]")  # Big5 read as GBK falls in the private use area
+_NOT_WESTERN = re.compile(rb"[\xb0-\xf7][\x80-\xfe](?:[\x80-\xfe]{2}|(?<=[\xc2\xc3][\x80-\xbf])|(?<=\xe2\x80))")
+_UTF8_CHINESE = re.compile(rb"(?:[\0-\x7f]*+(?:[\xc2\xc3]|[\xe2-\xef][\x80-\xbf])[\x80-\xbf]){3}")
+_JUDGED_LENGTH = 50_000
+_MAX_DETECTED_RUNS = 5
 
 
 @lru_cache(maxsize=256)
@@ -37,16 +41,29 @@ def _codec(charset: str) -> str | None:
     return _CODECS.get(aliases.get(name, name))
 
 
-def decode_text(data: bytes, charset: str = "") -> str:
-    """Text in the declared charset or, where that is missing or plainly wrong, in the detected one."""
+def readings(data: bytes, charset: str, *, may_detect: bool = True) -> list[str]:
+    """The text, best reading first. Where the label looks wrong there are two, as some clients obey it anyway."""
     codec = _codec(charset[:60])
-    if codec is None and data.isascii():
-        return data.decode("ascii")
-    if codec:
-        text = data.decode(codec, "replace")
-        if text.count("\ufffd") * 20 <= len(text):
-            return text
-    return data.decode(detect_encoding(data) or codec or "utf-8", "replace")
+    text = data.decode(codec or "utf-8", "replace")
+    if codec == "utf_7":  # which can spell a lone surrogate
+        text = text.encode(errors="replace").decode()
+    texts = [text]
+    if may_detect and not data.isascii() and _looks_wrong(data, text, codec) and (detected := detect_encoding(data)):
+        # cp1252 takes any bytes, so it is no cure for a text that is only partly broken.
+        is_partly_read = codec is not None and not _UNDECODED.sub("", text[:_JUDGED_LENGTH]).isascii()
+        if not (detected == "cp1252" and is_partly_read):
+            texts = [data.decode(detected, "replace"), *(texts if codec else [])]
+    return [text.replace("\0", "").removeprefix("\ufeff") for text in texts]  # clients show neither
+
+
+def _looks_wrong(data: bytes, text: str, codec: str | None) -> bool:
+    if codec == "cp1252":  # many programs' default label; it takes any bytes, but has few accents in a row
+        return bool(_NOT_WESTERN.search(data, 0, _JUDGED_LENGTH))
+    if codec in ("gb18030", "big5hkscs") and _UTF8_CHINESE.match(data, 0, _JUDGED_LENGTH):
+        return True
+    sample = text[:_JUDGED_LENGTH]
+    undecoded = len(_UNDECODED.findall(sample))
+    return undecoded > 0 and 10 * undecoded > len(sample) - len(sample.encode("ascii", "ignore"))
 
 
 def decode_transfer(data: bytes, encoding: str) -> bytes:
@@ -65,6 +82,10 @@ def _decode_base64(data: bytes) -> bytes:
 
 def decode_header(value: bytes, charset: str) -> str:
     """A header's text. `charset` is the best guess for raw 8-bit bytes."""
+    if value.isascii() and b"=?" not in value and b"\x1b" not in value:
+        return " ".join(value.decode().replace("\0", "").split())
+    if "utf" in charset.lower() or _is_utf8(value):
+        charset = "utf-8"  # RFC 6532; and though a body may be UTF-16, a header never is
     runs: list[tuple[str, bytearray]] = []
     position = 0
     for word in _ENCODED_WORD.finditer(value):
@@ -79,19 +100,21 @@ def decode_header(value: bytes, charset: str) -> str:
         else:
             runs.append((declared, bytearray(data)))
     runs.append(("", bytearray(value[position:])))
-    text = "".join(decode_text(bytes(data), own) if own else _decode_raw(bytes(data), charset) for own, data in runs)
+    may_detect = len(runs) <= _MAX_DETECTED_RUNS
+    text = "".join(readings(bytes(data), own or charset, may_detect=may_detect)[0] for own, data in runs if data)
     return " ".join(text.split())
 
 
-def _decode_raw(data: bytes, charset: str) -> str:
-    if b"\x1b" not in data:  # ISO-2022 is seven-bit, and so passes for UTF-8
-        with suppress(UnicodeDecodeError):
-            return data.decode()  # RFC 6532, whatever the body's charset
-    return decode_text(data, charset)
+def _is_utf8(value: bytes) -> bool:
+    """Short GBK can pass for two-byte UTF-8, so it takes a longer character to tell."""
+    text = value.decode(errors="replace")
+    return "\ufffd" not in text and max(text) >= "\u0800"
 
 
 def read_parameter(header: bytes, name: bytes) -> tuple[bytes, str]:
     """A parameter's bytes, joined and unquoted as RFC 2231 says, and the charset that it declares."""
+    if name not in header.lower():
+        return b"", ""
     sections: dict[int, bytes] = {}
     simple, charset = None, b""
     for found, number, extended, quoted, bare in _PARAMETER.findall(header):

@@ -7,6 +7,7 @@ may take. This one finds boundaries by searching, and copies no body until it is
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from moderation.engine.limits import MAX_HEADER_BYTES, MAX_MAIL_BYTES, MAX_MAIL_DEPTH, MAX_MAIL_PARTS
 from moderation.engine.mail.decoding import decode_transfer, read_parameter
@@ -20,8 +21,11 @@ _FIELD = re.compile(
 _PREFIX = re.compile(rb"(?:\xef\xbb\xbf)?(?:>?From [^\n:][^\n]*\n)?")
 _MEDIA_TYPE = re.compile(rb"([\w.+-]{1,60})\s*/\s*([\w.+-]{1,100})")
 _TOKEN = re.compile(rb"[\w-]{1,40}")
+_PARAMETER_WORD = re.compile(rb"[\w.:-]{1,60}")
 _COMMENT = re.compile(rb"\([^()]*\)")
 _MESSAGE_TYPES = ("message/rfc822", "message/global")
+_MAX_SEARCHED_BYTES = 6 * MAX_MAIL_BYTES
+_STEP_COST = 1000  # a step in Python takes as long as searching this many bytes
 
 
 class MailTooComplex(ValueError):
@@ -34,6 +38,10 @@ class Part:
     media_type: str
     body: memoryview
     children: list["Part"] = field(default_factory=list)
+    charset: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.charset = self.parameter(b"charset")
 
     def header(self, name: bytes) -> bytes:
         return self.headers.get(name, b"")
@@ -43,9 +51,10 @@ class Part:
         word = name in self.headers and _TOKEN.search(_COMMENT.sub(b"", self.headers[name]))
         return word[0].decode().lower() if word else ""
 
-    @property
-    def charset(self) -> str:
-        return read_parameter(self.header(b"content-type"), b"charset")[0].decode("latin-1").partition(" ")[0]
+    def parameter(self, name: bytes) -> str:
+        """A parameter of the content type that is one word, in lower case."""
+        word = _PARAMETER_WORD.search(read_parameter(self.header(b"content-type"), name)[0])
+        return word[0].decode().lower() if word else ""
 
     @property
     def encoding(self) -> str:
@@ -85,11 +94,14 @@ class _Parser:
         declared = _MEDIA_TYPE.search(headers.get(b"content-type", b"").partition(b";")[0])
         part = Part(headers, b"/".join(declared.groups()).decode().lower() if declared else default_type, body)
         if part.is_message:
-            is_encoded = part.encoding in ("base64", "quoted-printable")
-            part.children = [self.message(self._charge(memoryview(part.content())) if is_encoded else body, depth + 1)]
+            if part.encoding in ("base64", "quoted-printable"):
+                self._charge(2 * len(body))
+                body = memoryview(part.content())
+            part.children = [self.message(body, depth + 1)]
         elif part.media_type.startswith("multipart/"):
             child_type = "message/rfc822" if part.media_type == "multipart/digest" else "text/plain"
-            part.children = [self._part(section, depth + 1, child_type) for section in self._sections(part)]
+            sections = list(islice(self._sections(part), MAX_MAIL_PARTS))
+            part.children = [self._part(section, depth + 1, child_type) for section in sections]
             if not part.children:  # clients show such a body as it stands
                 part.media_type = "text/plain"
         return part
@@ -113,14 +125,14 @@ class _Parser:
         boundary, _ = read_parameter(part.header(b"content-type"), b"boundary")
         if not boundary:
             return
-        body, marker = b"\n" + self._charge(part.body) + b"\n", b"\n--" + boundary.rstrip()
+        self._charge(len(part.body))
+        body, marker = b"".join((b"\n", part.body, b"\n")), b"\n--" + boundary.rstrip()
         start, position = None, 0
         while (found := body.find(marker, position)) >= 0:
             position = body.find(b"\n", found + len(marker))
             rest = body[found + len(marker) : position].strip()
             if rest and not rest.startswith(b"--"):  # a longer boundary that starts like this one
-                self._searched_bytes += 1000  # what a step in Python costs
-                self._charge(part.body[:0])
+                self._charge(_STEP_COST)
                 continue
             if start is not None:
                 yield part.body[start : max(start, found - 1 - (body[found - 1] == 13))]
@@ -130,9 +142,8 @@ class _Parser:
         if start is not None:  # cut short before the closing boundary
             yield part.body[start:]
 
-    def _charge(self, data: memoryview) -> memoryview:
+    def _charge(self, size: int) -> None:
         """Each level of nesting goes through its bytes again, so size and depth share one limit."""
-        self._searched_bytes += len(data)
-        if self._searched_bytes > 6 * MAX_MAIL_BYTES:
+        self._searched_bytes += size
+        if self._searched_bytes > _MAX_SEARCHED_BYTES:
             raise MailTooComplex("the mail is too deeply nested for its size")
-        return data

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
+import msgspec
+
 from lexicon.engine.files.columns import as_text, is_blank
 from lexicon.engine.files.errors import InputError, quoted, reading
 from lexicon.engine.files.tables import Table, read_tables
@@ -18,8 +20,7 @@ from moderation.engine.records.paths import STDIN, files_under
 from moderation.engine.records.sources import Meter, Source, unpack
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(msgspec.Struct, frozen=True):
     """A text or a mail. With a `problem`, not all of it could be read, so it must not be called clean."""
 
     text: str
@@ -54,11 +55,11 @@ class _Labeller:
     needed: bool
 
     def label(self, written: object, where: str) -> Label | None:
-        if is_blank(written):
+        own = None if written is None else parse_label(written)
+        if own is None and is_blank(written):
             if self.needed and not self.given:
                 raise InputError(f"{where}: no label; give it one, or pass --label spam or --label ham")
             return self.given
-        own = parse_label(written)
         if own is None and (self.needed or self.given):
             raise InputError(f"{where}: the label is {quoted(written)}; write spam or ham")
         if self.given and own != self.given:

@@ -1,0 +1,144 @@
+"""The mail reader beside two libraries: MIME cases read right, mails a CPU-second, and the slowest large mails.
+
+python -m benchmarks.mail_reader DATA_FOLDER
+"""
+
+import base64
+import email
+import email.policy
+import json
+import re
+import sys
+import tarfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import fast_mail_parser
+from selectolax.lexbor import LexborHTMLParser
+
+from moderation.engine.mail import MailTooComplex, read_mail
+
+Reader = Callable[[bytes], tuple[str, str]]  # to the subject and the visible text
+LARGE = 25 * 2**20
+
+
+def visible(markup: str) -> str:
+    tree = LexborHTMLParser(markup)
+    tree.strip_tags(["script", "style", "title"])
+    return tree.text()
+
+
+def with_menshen(raw: bytes) -> tuple[str, str]:
+    mail = read_mail(raw)
+    return mail.subject, mail.body
+
+
+def with_email(raw: bytes) -> tuple[str, str]:
+    message = email.message_from_bytes(raw, policy=email.policy.default)
+    parts = [part for part in message.walk() if part.get_content_maintype() == "text"]
+    texts = [
+        visible(part.get_content()) if part.get_content_subtype() == "html" else part.get_content() for part in parts
+    ]
+    return str(message["subject"] or ""), "\n".join(texts)
+
+
+def with_fast_mail_parser(raw: bytes) -> tuple[str, str]:
+    mail = fast_mail_parser.parse_email(raw)
+    return mail.subject, "\n".join([*mail.text_plain, *map(visible, mail.text_html)])
+
+
+READERS: dict[str, Reader] = {"Menshen": with_menshen, "email": with_email, "fast-mail-parser": with_fast_mail_parser}
+
+
+def members(path: Path) -> dict[str, bytes]:
+    with tarfile.open(path) as archive:
+        return {member.name: file.read() for member in archive if (file := archive.extractfile(member))}
+
+
+def squeeze(text: str) -> str:
+    return "".join(text.replace("\0", "").split())
+
+
+def pattern(expected: str, *, strict: bool) -> re.Pattern[str]:
+    """Some cases expect U+FFFD for a mislabelled byte. Unless `strict`, the letter that was meant is right too."""
+    return re.compile(re.escape(squeeze(expected)).replace("\ufffd", "\ufffd" if strict else "[^\0-\x7f]"))
+
+
+def is_right(read: Reader, raw: bytes, expected: dict[str, Any], *, strict: bool) -> bool:
+    """The subject is the expected one, and each body part that a client shows is in the text, white space aside."""
+    try:
+        subject, text = read(raw)
+    except Exception:  # the peers raise many kinds
+        return False
+    subjects = [header["value"] for header in expected["parts"][0]["headers"] if header["name"] == "subject"]
+    wanted = subjects[0]["Text"] if subjects and isinstance(subjects[0], dict) else ""
+    bodies = [expected["parts"][index]["body"] for index in expected["html_body"]]
+    texts = [
+        visible(body["Html"]) if "Html" in body else body["Text"] for body in bodies if {"Html", "Text"} & set(body)
+    ]
+    has_bodies = all(pattern(each, strict=strict).search(squeeze(text)) for each in texts)
+    return has_bodies and bool(pattern(wanted, strict=strict).fullmatch(squeeze(subject)))
+
+
+def report_cases(path: Path) -> None:
+    files = members(path)
+    cases = {name: json.loads(files[name.removesuffix("eml") + "json"]) for name in files if name.endswith(".eml")}
+    for (title, read), strict in product(READERS.items(), (False, True)):
+        wrong = sorted(name for name, case in cases.items() if not is_right(read, files[name], case, strict=strict))
+        rule = "U+FFFD required" if strict else "U+FFFD or the letter"
+        print(f"{title}, {rule}: {len(cases) - len(wrong)} of {len(cases)} MIME cases right; wrong:", *wrong)
+
+
+def report_speed(folder: Path) -> None:
+    mails = [raw for path in sorted(folder.glob("*.tar.gz")) for raw in members(path).values()]
+    for title, read in READERS.items():
+        failures, start = 0, time.process_time()
+        for raw in mails:
+            try:
+                read(raw)
+            except Exception:
+                failures += 1
+        speed = len(mails) / (time.process_time() - start)
+        print(f"{folder.name}, {title}: {speed:,.0f} mails a CPU-second, {failures} of {len(mails):,} raised")
+
+
+def large_mails() -> Iterator[tuple[str, bytes]]:
+    def fill(unit: bytes) -> bytes:
+        return unit * (LARGE // len(unit))
+
+    multipart, html = b"Content-Type: multipart/mixed; boundary=b\n\n", b"Content-Type: text/html\n\n"
+    attachment = b"--b\nContent-Type: application/pdf\nContent-Transfer-Encoding: base64\n\n"
+    yield "attachment", multipart + b"--b\n\nhello\n" + attachment + fill(base64.encodebytes(bytes(range(57))))
+    yield "GBK text", b"Content-Type: text/plain; charset=gb2312\n\n" + fill("今天下午开会。\n".encode("gbk"))
+    yield "blank lines", b"Subject: a\n" + fill(b"\n")
+    yield "nested tags", html + fill(b"<div>")
+    yield "entities", html + fill(b"&lt")
+    yield "one tag", html + b"<a " + fill(b"a=b ")
+    yield "one comment", html + b"<!--" + fill(b"- ")
+    yield "parts", multipart + fill(b"--b\n\nx\n")
+    yield "false boundaries", multipart + fill(b"--bb\n")
+    yield "headers", fill(b"To: a\n")
+    yield "base64 padding", b"Content-Transfer-Encoding: base64\n\n" + fill(b"YQ==")
+
+
+def report_large() -> None:
+    for title, raw in large_mails():
+        outcome, start = "refused", time.process_time()
+        with suppress(MailTooComplex):
+            outcome = "read in part" if read_mail(raw).problem else "read"
+        print(f"25 MB, {title}: {outcome} in {time.process_time() - start:.2f} CPU-s")
+
+
+def main(data: Path) -> None:
+    report_cases(data / "mail/mime/cases.tar.gz")
+    for corpus in ("spamassassin", "ccert-content"):
+        report_speed(data / "mail" / corpus)
+    report_large()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
