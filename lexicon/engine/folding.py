@@ -1,6 +1,5 @@
 """One canonical form for each character, shared by the matcher, the classifier and the miner."""
 
-import unicodedata
 from collections.abc import Sequence
 from functools import cache
 
@@ -42,7 +41,7 @@ def ligatures() -> dict[int, str]:
 def fold_text(text: str) -> str:
     """The canonical form of a word: folded, without invisible characters, and with single spaces inside only."""
     folded = fold_table()[encode(text.translate(ligatures()))]
-    return unicodedata.normalize("NFC", " ".join(decode(folded[folded != 0]).split()))
+    return " ".join(decode(folded[folded != 0]).split())
 
 
 def code_points(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:

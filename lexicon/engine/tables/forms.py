@@ -31,7 +31,9 @@ INVISIBLE_BLOCKS = (
 )
 
 # Styled letters that have no decomposition: 🅐, 🅰, ᴀ, ø.
-STYLED_LETTER = re.compile(r"LATIN (?:(?:SMALL|CAPITAL) LETTER|LETTER SMALL CAPITAL) (?:DOTLESS )?([A-Z])(?: WITH .*)?$")
+STYLED_LETTER = re.compile(
+    r"LATIN (?:(?:SMALL|CAPITAL) LETTER|LETTER SMALL CAPITAL) (?:DOTLESS )?([A-Z])(?: WITH .*)?$"
+)
 
 
 def build() -> dict[str, np.ndarray]:

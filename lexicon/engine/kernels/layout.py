@@ -1,0 +1,88 @@
+"""The arrays that the kernels share.
+
+A *unit* is a character of the folded text. A *symbol* is what the lexicon's trie is keyed by: a syllable for a Han
+character, and the character itself for any other. Surprisals, costs and scores are all in nats.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lexicon.engine.terms import KINDS, REASONS
+
+# Syllable n is the symbol FIRST_SYLLABLE + n, in a plane that has no characters. The character table ends there.
+FIRST_SYLLABLE = 0x40000
+LONGEST_DICTIONARY_WORD = 8
+NO_NODE = -1
+
+EXACT, NOISE, STUTTER, PINYIN, INITIALS = map(KINDS.index, ("exact", "noise", "stutter", "pinyin", "initials"))
+INSIDE_WORD, BOUNDARY, IMPLAUSIBLE = map(REASONS.index, ("inside_word", "boundary", "implausible"))
+KEPT = -1
+
+# What a character is. From FOREIGN on, it may be skipped as noise.
+HAN, LETTER, DIGIT, FOREIGN, STROKE, SYMBOL, EMOJI, SPACE, BRACKET, CLAUSE, LINE_BREAK = range(11)
+
+NODE = np.dtype([("parent", "i4"), ("symbol", "i4"), ("value", "i4"), ("child_bits", "u4")])
+CHARACTER = np.dtype(
+    [
+        ("symbol", "i4"),
+        ("surprisal", "f4"),  # as a word of its own
+        ("word_node", "i4"),  # in the dictionary's trie
+        ("disguise_node", "i4"),  # in the trie of disguises
+        ("category", "u1"),
+        ("is_rare", "?"),
+    ],
+    align=True,
+)
+# A disguise is a short string that may stand for one character: 薇, wei, 贝者, 🐴. Its branches are the symbols that it
+# can lead to, cheapest first, and a branch's readings are the characters with that symbol.
+DISGUISE = np.dtype([("length", "i4"), ("shorter", "i4"), ("first_branch", "i4"), ("last_branch", "i4")])
+BRANCH = np.dtype([("symbol", "i4"), ("least_cost", "f4"), ("first_reading", "i4"), ("last_reading", "i4")])
+READING = np.dtype([("character", "i4"), ("cost", "f4"), ("kind", "i4")])
+ANY_CHARACTER = 0
+
+UNIT = np.dtype(
+    [
+        ("before", "f8"),  # surprisal of the best segmentation of the units before this one
+        ("onward", "f8"),  # and of this unit with those after it
+        ("word_surprisals", "f4", LONGEST_DICTIONARY_WORD),  # of the words that start here, by length
+        ("longest_word", "i4"),
+        ("character", "i4"),
+        ("symbol", "i4"),
+        ("disguise", "i4"),  # the longest that starts here
+        ("run_end", "i4"),  # where this character stops repeating
+        ("suspicion", "f4"),
+        ("category", "u1"),
+        ("may_be_initial", "?"),
+    ],
+    align=True,
+)
+# One character of a word, read from the units start:end and repeated until `after`.
+STEP = np.dtype([(name, "i4") for name in ("node", "depth", "start", "end", "after", "branch")] + [("gain", "f4")])
+MATCH = np.dtype([(name, "i4") for name in ("text", "start", "end", "spelling", "kind", "reason")] + [("score", "f4")])
+
+
+class Language(NamedTuple):
+    """What is known of characters, words and disguises, whatever the lexicon."""
+
+    characters: np.ndarray
+    dictionary: np.ndarray  # a trie; values are surprisals in hundredths
+    disguise_trie: np.ndarray  # values index `disguises`
+    disguises: np.ndarray
+    branches: np.ndarray
+    readings: np.ndarray
+
+
+class Lexicon(NamedTuple):
+    """The spellings that may be disguised."""
+
+    trie: np.ndarray  # keyed by symbols; a value indexes `endings`
+    endings: np.ndarray
+    characters: np.ndarray  # of all spellings, end to end
+    bounds: np.ndarray
+    margins: np.ndarray  # what a disguise of each spelling must gain
+    lengths: np.ndarray  # of each spelling, with the spaces that `characters` leaves out
+
+
+# The spellings that end at a trie node stand together.
+ENDING = np.dtype([("spelling", "i4"), ("is_last", "?")], align=True)

@@ -1,0 +1,56 @@
+"""A trie in one open-addressed array: a node is its slot, so a step down reads one cache line."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lexicon.engine.folding import code_points
+from lexicon.engine.kernels import inner, kernel
+from lexicon.engine.kernels.layout import NO_NODE, NODE
+
+ROOT = 0
+NO_VALUE = -1
+
+
+def build_trie(keys: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """A trie with no values yet, and the node at which each key ends."""
+    symbols, bounds = code_points(keys)
+    node_count = len(symbols)
+    for slots_per_node in (1.25, 2.5):  # the first round only counts the nodes
+        trie = np.full(int(node_count * slots_per_node) + 8, np.array((NO_NODE, 0, NO_VALUE, 0), NODE))
+        trie["parent"][ROOT] = len(trie)  # taken, and nobody's child
+        ends = _insert(trie, symbols, bounds)
+        node_count = int(np.count_nonzero(trie["parent"] != NO_NODE))
+    return trie, ends
+
+
+@inner
+def child(trie: np.ndarray, node: int, symbol: int) -> int:
+    if not trie[node].child_bits >> (symbol & 31) & 1:
+        return NO_NODE
+    slot = _slot(trie, node, symbol)
+    return NO_NODE if trie[slot].parent == NO_NODE else slot
+
+
+@inner
+def _slot(trie: np.ndarray, node: int, symbol: int) -> int:
+    slot = ((node * 0x9E3779B1 + symbol * 0x85EBCA6B) & 0xFFFFFFFF) * len(trie) >> 32
+    while trie[slot].parent != NO_NODE and (trie[slot].parent != node or trie[slot].symbol != symbol):
+        slot = slot + 1 if slot + 1 < len(trie) else 0
+    return slot
+
+
+@kernel
+def _insert(trie: np.ndarray, symbols: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    ends = np.empty(len(bounds) - 1, np.int32)
+    for key in range(len(ends)):
+        node = np.int64(ROOT)
+        for position in range(bounds[key], bounds[key + 1]):
+            symbol = np.int64(symbols[position])
+            slot = _slot(trie, node, symbol)
+            trie[slot].parent = node
+            trie[slot].symbol = symbol
+            trie[node].child_bits |= 1 << (symbol & 31)
+            node = slot
+        ends[key] = node
+    return ends

@@ -1,0 +1,83 @@
+"""Plausibility for hits written in Latin letters, of which jieba's dictionary knows nothing."""
+
+import re
+
+from lexicon.engine.folding import fold_text
+
+# Short words that are everywhere in English, and words that happen to be pinyin syllables end to end.
+ENGLISH = frozenset(
+    """
+    a about after all am an and any are as at be been but by can come could day did do down each even ever every for
+    from get go good got had has have he her here him his how i if in into is it its just like make man many may me
+    men more most much must my new no none nor not now of off oh ok old on once one only or other our out over own
+    put said same saw say see she should so some such take than that the their them then there these they this those
+    to too two up us use very was way we well were what when where which who why will with would yes yet you your
+    ache age ale angle bake ban banana bang base bin bike bite cage cake canada cane care case change china chinese
+    dance dang dare data date die dice dime dine dude duke dune duo era fade fake fame fan fate gang gate gene hang
+    hate hen huge lake lane late lie lime line linen lure machine made male manage mama mate media menu mice mile
+    mine mini mute name nice nike nine nude pace page pale pan panda papa pen pie pile pin pine ping pipe pure race
+    ran range rang rate rice ride ripe rude rule run sale sang sea sense shade shake shame shape share shine shoe side
+    since sure tale tan tea ten tie tile tire tube tune wake wage wan woman women yoga young
+    """.split()  # noqa: SIM905 - a list would take a page
+)
+# English doubles these letters, so one extra makes another word: "good" is not "god".
+OFTEN_DOUBLED = frozenset("bcdefglmnoprstz")
+LONG_WORD = 6
+
+HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
+LETTERS = re.compile("[a-z]+")
+WITHIN_WORD = re.compile("[a-z0-9]{2}")
+SENTENCE_BREAK = re.compile(r"[.,;:!?]\s|[,;。]|\w['’]\w")
+LONE_LETTER_BEFORE = re.compile(r"(?:^|\W)(?:[b-hj-z]|[a-z]\W[ai])\W$")
+LONE_LETTER_AFTER = re.compile(r"\W(?:[b-hj-z]|[ai]\W[a-z])(?:\W|$)")
+CYRILLIC_OR_GREEK = re.compile("[\u0370-\u052f]")
+
+
+def is_innocent(word: str, kind: str, text: str, start: int, end: int) -> bool:
+    """Whether `text[start:end]` is more likely ordinary writing than a disguise of the folded `word`."""
+    if HAN.search(word):
+        written = text[start:end].lower()
+        return written.isascii() and ENGLISH.issuperset(LETTERS.findall(written))
+    written = fold_text(text[start:end])
+    before, after = text[max(start - 5, 0) : start].lower(), text[end : end + 5].lower()
+    if kind == "confusable" and not LETTERS.search(written) and CYRILLIC_OR_GREEK.search(before + after):
+        return True
+    return _gaps_are_innocent(word, written, before, after) or _swaps_are_innocent(word, kind, written)
+
+
+def join_words(text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Join the spans that a Chinese segmentation makes of one Latin word or number."""
+    joined = spans[:1]
+    for start, end in spans[1:]:
+        if WITHIN_WORD.fullmatch(fold_text(text[start - 1 : start + 1])):
+            start, _ = joined.pop()
+        joined.append((start, end))
+    return joined
+
+
+def _gaps_are_innocent(word: str, written: str, before: str, after: str) -> bool:
+    if word.isdigit():
+        return len(word) < LONG_WORD and len(written) != len(word)
+    if len(word) <= 2 and len(written) > len(word) and word.isalnum():
+        return "*" not in written
+    pieces = [piece for piece in re.split(r"[^\w@$]+|_", written) if piece]
+    if len(pieces) >= 3 and all(len(piece) == 1 for piece in pieces):  # spelled out, letter by letter
+        return bool(LONE_LETTER_BEFORE.search(before) or LONE_LETTER_AFTER.match(after))
+    if len(SENTENCE_BREAK.findall(written)) > len(SENTENCE_BREAK.findall(word)):
+        return True
+    strangers = set(written.split()) - set(re.split(r"\W", word))
+    has_more_spaces = written.count(" ") > len(re.findall(r"\W", word))
+    return has_more_spaces and (len(word) <= 3 or not ENGLISH.isdisjoint(strangers))
+
+
+def _swaps_are_innocent(word: str, kind: str, written: str) -> bool:
+    if kind == "leet":
+        letters = sum(map(str.isalpha, written))
+        is_blanked_at_edge = "*" in (written[0], written[-1]) or written[-1] == "!" or written[0] in "(#"
+        is_another_word = written.isalpha() and len(word) < LONG_WORD and not re.search("v|ph", written)
+        is_a_quantity = re.fullmatch(r"\d\d+[a-z]{1,2}|\d+", written)
+        return bool(len(word) <= 2 or not letters or is_blanked_at_edge or is_another_word or is_a_quantity)
+    if kind == "stutter" and len(written) == len(word) + 1:
+        extra = next((letter for letter, listed in zip(written, word, strict=False) if letter != listed), written[-1])
+        return extra.isdigit() or len(word) <= 2 or (extra in OFTEN_DOUBLED and len(word) < LONG_WORD)
+    return False

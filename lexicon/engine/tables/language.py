@@ -1,0 +1,153 @@
+"""The arrays of `layout.Language`: characters, jieba's dictionary and disguises."""
+
+import math
+import unicodedata
+from collections import Counter
+from importlib.util import find_spec
+from pathlib import Path
+
+import emoji
+import numpy as np
+
+from lexicon.engine.folding import code_points, decode, encode, fold_table, syllable_names
+from lexicon.engine.kernels import layout
+from lexicon.engine.kernels.layout import FIRST_SYLLABLE
+from lexicon.engine.kernels.trie import build_trie
+from lexicon.engine.tables.conventions import STROKES
+from lexicon.engine.tables.disguises import Disguises, Reading
+from lexicon.engine.terms import KINDS
+
+MODERN_WORD_COUNT = 2000
+COMMON_CHARACTER_COUNT, RARE_CHARACTER_COUNT = 20, 300  # counts within all words
+HIGHEST_SURPRISAL = 16.0
+# Only Han text has a language model. Any other character has the surprisal of its category.
+SURPRISALS = {
+    layout.HAN: HIGHEST_SURPRISAL,
+    layout.STROKE: 4.0,
+    layout.LETTER: 4.0,
+    layout.DIGIT: 4.0,
+    layout.FOREIGN: 10.0,
+    layout.EMOJI: 10.0,
+    layout.SYMBOL: 4.0,
+}
+# A reading that costs this much more than its characters do as plain text is not worth trying.
+HOPELESS_COST = 2.0
+
+
+def build() -> dict[str, np.ndarray]:
+    words, counts = _word_counts()
+    points, bounds = code_points(words)
+    frequencies = np.bincount(points, np.repeat(counts, np.diff(bounds)), FIRST_SYLLABLE)
+    dictionary, word_nodes = build_trie(words)
+    surprisals = math.log(counts.sum()) - np.log(counts)
+    dictionary["value"][word_nodes] = surprisals * 100
+
+    characters = np.zeros(FIRST_SYLLABLE, layout.CHARACTER)
+    characters["category"] = _categories()
+    for category, surprisal in SURPRISALS.items():
+        characters["surprisal"][characters["category"] == category] = surprisal
+    is_han = characters["category"] == layout.HAN
+    single = (np.diff(bounds) == 1) & is_han[points[bounds[:-1]]]
+    characters["surprisal"][points[bounds[:-1][single]]] = np.minimum(surprisals[single], HIGHEST_SURPRISAL)
+    characters["is_rare"] = is_han & (frequencies < RARE_CHARACTER_COUNT)
+    characters["word_node"] = _first_nodes(dictionary)
+
+    disguises = Disguises(set(decode(np.flatnonzero(is_han & (frequencies >= COMMON_CHARACTER_COUNT)))))
+    symbols = {name: FIRST_SYLLABLE + index for index, name in enumerate(syllable_names())}
+    characters["symbol"] = np.arange(FIRST_SYLLABLE)
+    characters["symbol"][list(map(ord, disguises.sounds))] = [symbols[s[0]] for s in disguises.sounds.values()]
+    tables = _disguise_tables(list(disguises.readings()), symbols, characters["surprisal"])
+    characters["disguise_node"] = _first_nodes(tables["disguise_trie"])
+
+    polyphones = [
+        character + "".join(chr(symbols[sound]) for sound in sounds)
+        for character in list(disguises.living)
+        if len(sounds := disguises.modern_sounds(character)) > 1
+    ]
+    return {"characters": characters, "dictionary": dictionary, "polyphones": np.array(polyphones), **tables}
+
+
+def _word_counts() -> tuple[list[str], np.ndarray]:
+    # Found without importing jieba, which is slow and warns of its own use of pkg_resources.
+    jieba = find_spec("jieba")
+    assert jieba and jieba.origin
+    fields = Path(jieba.origin).with_name("dict.txt").read_text(encoding="utf-8").split()
+    counts: Counter[str] = Counter()
+    for word, count in zip(decode(fold_table()[encode(" ".join(fields[::3]))]).split(" "), fields[1::3], strict=True):
+        if len(word) <= layout.LONGEST_DICTIONARY_WORD:
+            counts[word] += int(count)
+    for word in Path(__file__).with_name("modern_words.txt").read_text(encoding="utf-8").partition("\n")[2].split():
+        counts[word] = max(counts[word], MODERN_WORD_COUNT)
+    return list(counts), np.array(list(counts.values()))
+
+
+def _categories() -> np.ndarray:
+    by_class = {"Lo": layout.FOREIGN, "Lm": layout.FOREIGN, "Mn": layout.FOREIGN, "Mc": layout.FOREIGN}
+    by_class |= dict.fromkeys(("Ll", "Lu", "Lt"), layout.LETTER) | {"Nd": layout.DIGIT}
+    by_class |= dict.fromkeys(("Ps", "Pe", "Pi", "Pf"), layout.BRACKET)
+    categories = np.array([by_class.get(unicodedata.category(chr(p)), layout.SYMBOL) for p in range(0x20000)], "u1")
+    categories = np.concatenate([categories, np.full(FIRST_SYLLABLE - len(categories), layout.HAN, "u1")])
+    categories[0x3400:0xA000] = categories[0xF900:0xFB00] = categories[0x2E80:0x2FE0] = layout.HAN
+    categories[[ord(picture) for picture in emoji.EMOJI_DATA if len(picture) == 1]] = layout.EMOJI
+    categories[-1] = layout.SYMBOL  # stands for everything past the table's end
+    for members, category in (
+        (STROKES, layout.STROKE),
+        ("\"'", layout.BRACKET),
+        (",.;:!?。、…—", layout.CLAUSE),
+        ("\t\n\v\f\r\x1c\x1d\x1e\x1f \x85\u2028\u2029", layout.SPACE),
+    ):
+        categories[encode(members)] = category
+    return categories
+
+
+def _first_nodes(trie: np.ndarray) -> np.ndarray:
+    """The root's child for each character."""
+    nodes = np.full(FIRST_SYLLABLE, layout.NO_NODE)
+    children = np.flatnonzero(trie["parent"] == 0)
+    nodes[trie["symbol"][children]] = children
+    return nodes
+
+
+def _disguise_tables(readings: list[Reading], symbols: dict[str, int], surprisals: np.ndarray) -> dict[str, np.ndarray]:
+    ids = {written: index for index, written in enumerate(sorted({reading.written for reading in readings}))}
+    points, bounds = code_points(list(ids))
+    as_text = np.add.reduceat(surprisals[points], bounds[:-1])
+    rows = np.array(
+        [
+            (ids[written], symbols[syllable] if syllable else ord(meant), ord(meant or "\0"), cost, KINDS.index(kind))
+            for written, syllable, meant, cost, kind in readings
+        ],
+        [("disguise", "i4"), ("symbol", "i4"), *layout.READING.descr],
+    )
+    rows = rows[rows["cost"] <= as_text[rows["disguise"]] + HOPELESS_COST]
+    rows = rows[np.lexsort([rows[name] for name in ("kind", "cost", "character", "symbol", "disguise")])]
+    rows = rows[_group_starts(rows[["disguise", "symbol", "character"]])]
+
+    starts = _group_starts(rows[["disguise", "symbol"]])
+    branches = np.zeros(len(starts), layout.BRANCH)
+    branches["symbol"] = rows["symbol"][starts]
+    branches["least_cost"] = np.minimum.reduceat(rows["cost"], starts)
+    branches["first_reading"], branches["last_reading"] = starts, [*starts[1:], len(rows)]
+    owners = rows["disguise"][starts]
+
+    disguises = np.zeros(len(ids), layout.DISGUISE)
+    disguises["length"] = np.diff(bounds)
+    disguises["first_branch"] = np.searchsorted(owners, np.arange(len(ids)))
+    disguises["last_branch"] = np.searchsorted(owners, np.arange(len(ids)), side="right")
+    disguises["shorter"] = [_longest_prefix(written, ids) for written in ids]
+    trie, nodes = build_trie(list(ids))
+    trie["value"][nodes] = np.arange(len(ids))
+    return {
+        "disguise_trie": trie,
+        "disguises": disguises,
+        "branches": branches[np.lexsort([branches["least_cost"], owners])],
+        "readings": rows[["character", "cost", "kind"]].astype(layout.READING),
+    }
+
+
+def _group_starts(keys: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]])
+
+
+def _longest_prefix(written: str, ids: dict[str, int]) -> int:
+    return next((ids[written[:end]] for end in range(len(written) - 1, 0, -1) if written[:end] in ids), -1)
