@@ -1,0 +1,10 @@
+"""The layered LGDNBF classifier. Training is in `classifier.engine.training`, which serving never imports."""
+
+from classifier.engine.budget import Budget, Thresholds
+from classifier.engine.clues import Clue
+from classifier.engine.layers import ACTIONS
+from classifier.engine.lgdnbf import ZONES
+from classifier.engine.model import Model, Scores
+from classifier.engine.parameters import ModelError
+
+__all__ = ["ACTIONS", "ZONES", "Budget", "Clue", "Model", "ModelError", "Scores", "Thresholds"]

@@ -1,0 +1,193 @@
+"""Turns texts into hashed n-grams and counts of their shape. Training and serving share it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from classifier.engine.alphabet import DIGIT, HAN, KINDS, LETTER, SPACE, alphabet
+from classifier.engine.families import FAMILY_MASK, Family
+from lexicon.engine.folding import code_points
+
+CHARACTERS_AT_ONCE = 16_384  # so that a batch's features stay in the processor's cache
+MAX_FEATURES_PER_CHARACTER = 14
+MAX_PINYIN_SYLLABLES = 6
+
+# The columns of `Features.shapes`. The first three each have one column for each kind of character.
+COUNT, FOLDED, LONGEST_RUN, RUNS = 0, KINDS, 2 * KINDS, 3 * KINDS
+SHAPE_COLUMNS = RUNS + 1
+
+BLANK = ord(" ")
+
+
+class Features(NamedTuple):
+    keys: np.ndarray  # uint32: a hash, or later a vocabulary row, above the bits of the family
+    bounds: np.ndarray  # text i has keys[bounds[i]:bounds[i + 1]]
+    shapes: np.ndarray
+
+
+def extract(texts: Sequence[str]) -> Iterator[Features]:
+    """The distinct features of each text, a few texts at a time."""
+    codes, bounds = code_points(texts)
+    first = 0
+    while first < len(texts):
+        last = max(first + 1, int(bounds.searchsorted(bounds[first] + CHARACTERS_AT_ONCE)) - 1)
+        keys, key_bounds, shapes, _ = _hash_ngrams(codes, bounds[first : last + 1], *alphabet())
+        yield Features(_keep_distinct(keys, key_bounds), key_bounds, shapes)
+        first = last
+
+
+def locate(text: str) -> tuple[np.ndarray, np.ndarray]:
+    """The key and the (start, end) of every occurrence of a feature in the text."""
+    keys, _, _, spans = _hash_ngrams(*code_points([text]), *alphabet())
+    return keys, spans
+
+
+@numba.njit(cache=True, nogil=True)
+def _mix(first: int, second: int) -> int:
+    mixed = (first * 0x1E3779B97F4A7C15 + second + 1) * 0x56E8FEB86659FD93
+    return mixed ^ (mixed >> 32)
+
+
+@numba.njit(cache=True, nogil=True)
+def _key(family: int, digest: int) -> int:
+    return (digest & 0xFFFFFFFF & ~FAMILY_MASK) | family
+
+
+@numba.njit(cache=True, nogil=True)
+def _hash_ngrams(
+    codes: np.ndarray,
+    bounds: np.ndarray,
+    fold: np.ndarray,
+    kinds: np.ndarray,
+    syllables: np.ndarray,
+    pinyin_steps: np.ndarray,
+    pinyin_ends: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    texts = len(bounds) - 1
+    keys = np.empty((bounds[-1] - bounds[0] + texts) * MAX_FEATURES_PER_CHARACTER, np.uint32)
+    spans = np.empty((len(keys), 2), np.int32)
+    key_bounds = np.zeros(texts + 1, np.int64)
+    shapes = np.zeros((texts, SHAPE_COLUMNS), np.float32)
+    heard = np.empty((MAX_PINYIN_SYLLABLES + 1, 3), np.int64)  # syllable, start, end
+    size = 0
+
+    def emit(slot: int, family: Family, digest: int, start: int, end: int) -> int:
+        keys[np.uint64(slot)] = _key(family.value, digest)
+        spans[np.uint64(slot), 0], spans[np.uint64(slot), 1] = start, end
+        return slot + 1
+
+    for text in range(texts):
+        offset, length = bounds[text], bounds[text + 1] - bounds[text]
+        # A name that ends in 1 or 2 is of the item one or two back.
+        char1 = char2 = raw1 = BLANK
+        at1 = at2 = word = word_at = word1 = word1_at = sound1 = sound1_at = runs = run_length = 0
+        kind1 = SPACE
+        node = spelled = spelled_at = 0  # the state of reading the current word as pinyin; node is -1 if it is not
+
+        for at in range(length + 1):  # a blank after the end closes the last word
+            raw = np.int64(codes[offset + at]) if at < length else BLANK
+            char = np.int64(fold[raw])
+            kind = np.int64(kinds[char])
+            end = min(at + 1, length)
+            if at < length:
+                shapes[text, COUNT + kind] += 1
+            if char != raw:
+                shapes[text, FOLDED + kind] += 1
+                size = emit(size, Family.RAW, _mix(raw, 0), at, end)
+            if char == 0 or (kind == SPACE and kind1 == SPACE):
+                continue
+            if kind == SPACE:
+                char = BLANK
+            else:
+                size = emit(size, Family.CHARACTER, _mix(char, 0), at, end)
+            if char != raw or char1 != raw1:
+                size = emit(size, Family.RAW, _mix(raw, raw1), at1, end)
+            pair = _mix(char, char1)
+            size = emit(size, Family.PAIR, pair, at1, end)
+            size = emit(size, Family.TRIPLE, _mix(pair, char2), at2, end)
+            if kind == HAN and kind1 == HAN:
+                size = emit(size, Family.UNORDERED_PAIR, _mix(min(char, char1), max(char, char1)), at1, end)
+            if kind == HAN:
+                size = emit(size, Family.SKIP, _mix(char, char2), at2, end)
+
+            sounds = 0
+            if kind == LETTER or kind == DIGIT:  # noqa: SIM109 - a tuple of constants is slower in Numba
+                if word == 0:
+                    word_at = spelled_at = at
+                    node = spelled = 0
+                word = _mix(word, char)
+                letter = char - ord("a")
+                if not 0 <= letter < 26:
+                    node = -1
+                elif node >= 0:
+                    if not pinyin_steps[node, letter] and pinyin_ends[node] and spelled < MAX_PINYIN_SYLLABLES - 1:
+                        heard[spelled, 0], heard[spelled, 1], heard[spelled, 2] = pinyin_ends[node], spelled_at, at
+                        node, spelled, spelled_at = 0, spelled + 1, at
+                    node = np.int64(pinyin_steps[node, letter]) or -1
+            else:
+                if word:
+                    size = emit(size, Family.WORD, word, word_at, at)
+                    size = emit(size, Family.WORD_PAIR, _mix(word, word1), word1_at, at)
+                    if node > 0 and pinyin_ends[node]:
+                        heard[spelled, 0], heard[spelled, 1], heard[spelled, 2] = pinyin_ends[node], spelled_at, at
+                        sounds = spelled + 1
+                    else:
+                        sound1 = 0
+                    word, word1, word1_at = 0, word, word_at
+                if kind == HAN:
+                    word1, word1_at = char, at
+                if syllables[char]:
+                    heard[sounds, 0], heard[sounds, 1], heard[sounds, 2] = syllables[char], at, end
+                    sounds += 1
+            for index in range(sounds):
+                sound, sound_at, sound_end = heard[index, 0], heard[index, 1], heard[index, 2]
+                size = emit(size, Family.SOUND, _mix(sound, 0), sound_at, sound_end)
+                if sound1:
+                    size = emit(size, Family.SOUND_PAIR, _mix(sound, sound1), sound1_at, sound_end)
+                sound1, sound1_at = sound, sound_at
+
+            if kind != kind1:
+                # A run is its kind and length. The exact length tells much of a number, and little of Chinese.
+                exact = run_length < (4 if kind1 == HAN else 13)
+                runs = (runs << 8) | (kind1 << 4) | (run_length if exact else 4 if run_length < 8 else 14)
+                size = emit(size, Family.SHAPE, _mix(runs & 0xFFFF, 2), at, at)
+                size = emit(size, Family.SHAPE, _mix(runs & 0xFFFFFF, 3), at, at)
+                shapes[text, RUNS] += 1
+                shapes[text, LONGEST_RUN + kind1] = max(shapes[text, LONGEST_RUN + kind1], np.float32(run_length))
+                run_length = 0
+            run_length += 1
+            char1, char2, at1, at2, raw1, kind1 = char, char1, at, at1, raw, kind
+        key_bounds[text + 1] = size
+    return keys[:size], key_bounds, shapes, spans[:size]
+
+
+@numba.njit(cache=True, nogil=True)
+def _keep_distinct(keys: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """Drop each text's repeated keys in place. A 2nd, 4th, 8th... occurrence becomes a feature of its own."""
+    longest = 0
+    for text in range(len(bounds) - 1):
+        longest = max(longest, bounds[text + 1] - bounds[text])
+    slots = 4096
+    while slots < 2 * longest:
+        slots *= 2
+    seen = np.zeros((slots, 3), np.uint32)  # key, the text that it was last in, count
+    size = start = 0
+    for text in range(1, len(bounds)):
+        for key in keys[start : bounds[text]]:
+            slot = np.uint64((key >> 4) & (slots - 1))
+            while seen[slot, 1] == text and seen[slot, 0] != key:
+                slot = np.uint64((np.int64(slot) + 1) & (slots - 1))
+            if seen[slot, 1] != text:
+                seen[slot, 0], seen[slot, 1], seen[slot, 2] = key, text, 1
+                keys[np.uint64(size)] = key
+                size += 1
+            elif key & FAMILY_MASK <= Family.WORD.value:
+                count = seen[slot, 2] + 1
+                seen[slot, 2] = count
+                if count & (count - 1) == 0:
+                    keys[np.uint64(size)] = _key(Family.REPEAT.value, _mix(np.int64(key), count))
+                    size += 1
+        start, bounds[text] = bounds[text], size
+    return keys[:size]

@@ -1,0 +1,34 @@
+"""Naive Bayes as line geometry: a message is a point, and the classifier is the line X + Z = Y."""
+
+import math
+
+import numpy as np
+
+ZONES = ("ham", "risk", "spam")
+HAM_ZONE, RISK_ZONE, SPAM_ZONE = range(3)
+
+
+def log_likelihoods(counts: np.ndarray) -> np.ndarray:
+    """log P(feature | class) from the class's count of each feature, with Laplace's smoothing."""
+    smoothed = counts + np.float32(1)
+    return np.log(smoothed / smoothed.sum())
+
+
+def log_prior_odds(spam: float, ham: float) -> float:
+    """Z = log P(spam) / P(ham)."""
+    return math.log(spam / ham)
+
+
+def signed_distance(x: np.ndarray, y: np.ndarray, z: float) -> np.ndarray:
+    """The distance to the line, positive on the spam side."""
+    return (x + z - y) / math.sqrt(2)
+
+
+def zones(distance: np.ndarray, rfs: float, rfh: float) -> np.ndarray:
+    """Each signed distance's index into ZONES."""
+    return np.where(distance > rfs, SPAM_ZONE, np.where(distance < -rfh, HAM_ZONE, RISK_ZONE))
+
+
+def rfs_for_cost(cost: float) -> float:
+    """The RFS that makes minimum-risk mode equal naive Bayes with λ = `cost`, the price of blocking one ham."""
+    return math.log(cost) / math.sqrt(2)

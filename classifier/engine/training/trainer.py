@@ -1,0 +1,130 @@
+"""Trains every layer, and scores each sample with layers that have seen neither it nor its near-duplicates."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from classifier.engine import stacker
+from classifier.engine.evidence import LENGTH_POWERS, SCALE, Evidence, LinearModels, feature_table
+from classifier.engine.model import Model
+from classifier.engine.parameters import SVMS, HeldOut, Linear, Parameters, Unseen
+from classifier.engine.training.categories import fit_categories
+from classifier.engine.training.corpus import Corpus, read_corpus
+from classifier.engine.training.duplicates import Grouping, group_texts
+from classifier.engine.training.stacking import fit_stacker
+from classifier.engine.training.svm import fit_svm
+
+FOLDS = 5
+MIN_SAMPLES_OF_EACH = 2
+SMALL_CORPUS = 300
+MIN_GROUPS_FOR_HASHING = 100
+SVM_COSTS = (3.0, 1.0, 1.0)
+LESSON_WEIGHT = 4
+MAX_STACKER_SAMPLES = 300_000
+
+
+class TrainingError(ValueError):
+    """No model can be made from these samples."""
+
+
+def train(
+    texts: Sequence[str],
+    is_spam: ArrayLike,
+    categories: Sequence[str] | None = None,
+    *,
+    must_learn: ArrayLike | None = None,
+    progress: Callable[[float, str], None] | None = None,
+) -> Model:
+    """The same samples always give the same model.
+
+    Every sample reaches the model. One that is marked `must_learn` and was misjudged while held out weighs more.
+    """
+    is_spam = np.asarray(is_spam, bool)
+    must_learn = np.zeros(len(texts), bool) if must_learn is None else np.asarray(must_learn, bool)
+    _check(texts, is_spam, must_learn, categories)
+    report = progress or (lambda fraction, stage: None)
+
+    report(0.0, "Reading samples")
+    grouping = group_texts(texts)
+    representatives = _representatives(grouping, is_spam)
+    folds = _assign_folds(grouping.groups, is_spam, representatives)
+    min_count = 1 if len(representatives) < SMALL_CORPUS else 2
+    corpus = read_corpus(texts, min_count, favoured=np.flatnonzero(must_learn))
+
+    weights = np.ones(len(texts), np.float32)
+    parts = []
+    for fold in range(FOLDS):
+        report(0.1 + 0.55 * fold / FOLDS, "Scoring held-out samples")
+        linear = _fit_linear(corpus, np.flatnonzero(folds != fold), is_spam, weights, min_count)
+        parts.append(LinearModels(linear).weigh(corpus.select(np.flatnonzero(folds == fold))))
+    places = np.argsort(np.argsort(folds, kind="stable"))
+    evidence = Evidence(*(np.concatenate(arrays)[places] for arrays in zip(*parts, strict=True)))
+
+    teachers = representatives[:MAX_STACKER_SAMPLES]
+    log_odds = np.empty(len(texts))
+    for fold in range(FOLDS):
+        report(0.65 + 0.2 * fold / FOLDS, "Calibrating")
+        others = teachers[folds[teachers] != fold]
+        log_odds[folds == fold] = stacker.log_odds(fit_stacker(evidence.columns[others], is_spam[others]), parts[fold])
+
+    report(0.85, "Learning from all samples")
+    weights[must_learn & ((log_odds >= 0) != is_spam)] = LESSON_WEIGHT
+    fingerprints, first = np.unique(grouping.fingerprints.astype(np.uint32), return_index=True)
+    x, y, unseen_odds = (array[representatives].astype(np.float32) for array in (evidence.x, evidence.y, log_odds))
+    parameters = Parameters(
+        _fit_linear(corpus, np.arange(len(texts)), is_spam, weights, min_count),
+        fit_stacker(evidence.columns[teachers], is_spam[teachers]),
+        fit_categories(corpus, is_spam, () if categories is None else categories),
+        Unseen(is_spam[representatives], x, y, unseen_odds, evidence.is_familiar[representatives]),
+        HeldOut(fingerprints, log_odds[first] >= 0),
+    )
+    report(1.0, "Done")
+    return Model(parameters)
+
+
+def _check(texts: Sequence[str], is_spam: np.ndarray, must_learn: np.ndarray, categories: Sequence[str] | None) -> None:
+    for name, values in (("labels", is_spam), ("must_learn marks", must_learn), ("categories", categories)):
+        if values is not None and len(values) != len(texts):
+            raise TrainingError(f"There are {len(texts)} texts but {len(values)} {name}.")
+    spam, ham = is_spam.sum(), (~is_spam).sum()
+    if min(spam, ham) < MIN_SAMPLES_OF_EACH:
+        raise TrainingError(
+            f"Training needs at least {MIN_SAMPLES_OF_EACH} spam and {MIN_SAMPLES_OF_EACH} ham samples; "
+            f"there are {spam} spam and {ham} ham."
+        )
+
+
+def _representatives(grouping: Grouping, is_spam: np.ndarray) -> np.ndarray:
+    """One sample of each label from each group, in the order of a hash: a thousand copies prove no more than one."""
+    order = np.lexsort((grouping.fingerprints, is_spam, grouping.groups))
+    groups, labels = grouping.groups[order], is_spam[order]
+    return order[np.concatenate([[True], (groups[1:] != groups[:-1]) | (labels[1:] != labels[:-1])])]
+
+
+def _assign_folds(groups: np.ndarray, is_spam: np.ndarray, representatives: np.ndarray) -> np.ndarray:
+    """A group's hash picks its fold, which therefore stays the same as samples come and go."""
+    labels = is_spam[representatives]
+    if min(labels.sum(), (~labels).sum()) >= MIN_GROUPS_FOR_HASHING:
+        return (groups % FOLDS).astype(np.int64)
+    # Chance could put most of a rare label in one fold, so the groups are dealt in turn, label by label.
+    distinct, first, group = np.unique(groups, return_index=True, return_inverse=True)
+    return np.argsort(np.lexsort((distinct, is_spam[first])))[group] % FOLDS
+
+
+def _fit_linear(
+    corpus: Corpus, samples: np.ndarray, is_spam: np.ndarray, weights: np.ndarray, min_count: int
+) -> Linear:
+    labels = is_spam[samples]
+    counts = np.stack([corpus.count(samples[labels], weights), corpus.count(samples[~labels], weights)])
+    counts *= counts.sum(axis=0) >= min_count
+    totals = np.array([labels.sum(), (~labels).sum()])
+    scales = feature_table(corpus.keys, counts, totals)[:, SCALE:]
+    svms = [
+        fit_svm(corpus.features, samples, labels, SVM_COSTS[svm] * weights[samples], scales[:, svm], LENGTH_POWERS[svm])
+        for svm in range(SVMS)
+    ]
+    svm_weights, biases, typical_sizes = map(np.array, zip(*svms, strict=True))
+    return Linear(
+        corpus.keys, counts.astype(np.uint32), totals, svm_weights[:, 1:].astype(np.float16), biases, typical_sizes
+    )
