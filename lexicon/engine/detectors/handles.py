@@ -11,7 +11,8 @@ ADD = "[加伽咖茄迦珈笳痂枷架佳家+十➕]"
 ADD_BEFORE = re.compile(rf"(?:{ADD}[我下个一]{{0,2}}|\badd(?: me| my)?(?: on)?){GAP}$")
 ADD_REACH = 16
 # What may stand between the announcing word and the handle.
-LINKING = rf"(?P<linking>(?:[号群裙是为搜索加我]|[账帐]号|号码|客服|好友|联系|咨询|了解|同[步号]|(?:id|is|me|at)\b|{NOISE}){{0,8}}+)"
+LINKING_WORD = r"[账帐]号|号码|[号群裙是为搜索加我]|客服|好友|联系|咨询|了解|同[步号]|(?:id|is|me|at)\b"
+LINKING = rf"(?P<linking>(?:{LINKING_WORD}|{NOISE}){{0,8}}+)"
 
 KOU = "[q扣抠筘叩蔻寇釦ꝗ]"
 QQ = re.compile(
