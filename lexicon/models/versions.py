@@ -1,0 +1,39 @@
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+
+class LexiconVersion(models.Model):
+    """An immutable copy of the whole lexicon. The one with the highest number is live."""
+
+    number = models.PositiveIntegerField(_("version"), primary_key=True)
+    author = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name=_("author")
+    )
+    summary = models.CharField(_("summary"), max_length=200)
+    created_at = models.DateTimeField(_("created"), auto_now_add=True)
+    entry_count = models.PositiveIntegerField(_("entries"))
+    change_count = models.PositiveIntegerField(_("changes"))
+    format = models.PositiveSmallIntegerField()
+    checksum = models.CharField(max_length=64)
+    data = models.BinaryField()
+
+    class Meta:
+        ordering = ["-number"]
+        verbose_name = _("lexicon version")
+        verbose_name_plural = _("lexicon versions")
+
+    def __str__(self) -> str:
+        return f"v{self.number}"
+
+
+class Change(models.Model):
+    """What a version did to one word. A side is null, an entry's fields, or an allowed phrase as a string."""
+
+    version = models.ForeignKey(LexiconVersion, models.CASCADE, related_name="changes")
+    word = models.TextField(_("word"), db_index=True)
+    before = models.JSONField(null=True)
+    after = models.JSONField(null=True)
+
+    def __str__(self) -> str:
+        return self.word

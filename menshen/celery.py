@@ -1,0 +1,51 @@
+"""The Celery app. The database is the record of pending work; a task only wakes a worker to look."""
+
+import logging
+import os
+from typing import Any
+
+from celery import Celery, signals
+from django.conf import settings
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "menshen.settings")
+
+SCORING, TRAINING, DELIVERY = "scoring", "training", "delivery"
+# Task: its queue, and the seconds between the sweeps that find work whose wake-up was lost.
+TASKS = {
+    "moderation.tasks.score_pending": (SCORING, 5),
+    "moderation.tasks.perform_runs": (TRAINING, 30),
+    "moderation.tasks.deliver_webhooks": (DELIVERY, 2),
+}
+
+app = Celery("menshen", include=["moderation.tasks"])
+app.conf.update(
+    accept_content=["json"],
+    task_ignore_result=True,
+    task_publish_retry=False,
+    task_routes={task: {"queue": queue} for task, (queue, _) in TASKS.items()},
+    worker_enable_remote_control=False,
+    broker_connection_max_retries=None,
+    # The default scheduler keeps a pickle on disk; what is due follows from the database instead.
+    beat_scheduler="celery.beat:Scheduler",
+    beat_schedule={
+        task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
+        for task, (_, seconds) in TASKS.items()
+    },
+)
+if settings.REDIS_URL:
+    app.conf.broker_url = settings.REDIS_URL
+    app.conf.broker_transport_options = {"socket_connect_timeout": 1, "socket_timeout": 5, "max_retries": 0}
+else:
+    app.conf.broker_transport = "menshen.support.disk_broker:Transport"
+    app.conf.broker_transport_options = {
+        "data_folder_in": str(settings.HOME / "broker"),
+        "data_folder_out": str(settings.HOME / "broker"),
+        "control_folder": str(settings.HOME / "broker"),
+        "polling_interval": 0.05,
+    }
+
+
+@signals.setup_logging.connect
+def keep_django_logging(**_: Any) -> None:
+    """Celery replaces the logging configuration unless this signal has a receiver."""
+    logging.captureWarnings(True)

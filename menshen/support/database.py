@@ -1,0 +1,75 @@
+"""What the ORM does too slowly, or not at all."""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection, models
+from django.utils import timezone
+
+T = TypeVar("T")
+
+
+def chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while chunk := list(islice(remaining, size)):
+        yield chunk
+
+
+def lock(name: str) -> None:
+    """Hold `name` until the transaction ends. On SQLite a transaction already holds the only write lock."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [zlib.crc32(name.encode())])
+
+
+def forget_overwritten() -> None:
+    """Empty SQLite's log, which still holds the pages as they were. If a reader is in the way, later writes do it."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            (patience,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+            cursor.execute("PRAGMA busy_timeout = 200")  # writers wait while this does
+            try:
+                cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                cursor.execute(f"PRAGMA busy_timeout = {int(patience)}")
+
+
+def stored_now() -> Any:
+    """The present moment, in the form that `insert_rows` and `update_rows` take."""
+    return connection.ops.adapt_datetimefield_value(timezone.now())
+
+
+def insert_rows(model: type[models.Model], columns: tuple[str, ...], rows: Iterable[tuple[Any, ...]]) -> None:
+    """Insert values that are ready for the driver, several times faster than `bulk_create`.
+
+    Other columns take their defaults, which must be constants. Call it inside a transaction.
+    """
+    statement, defaults = _insert_statement(model, columns)
+    with connection.cursor() as cursor:
+        cursor.executemany(statement, [row + defaults for row in rows])
+
+
+def update_rows(model: type[models.Model], columns: tuple[str, ...], rows: Sequence[tuple[Any, ...]]) -> None:
+    """Like `insert_rows`, for rows that exist. Each row ends with its primary key."""
+    quote = connection.ops.quote_name
+    assignments = ", ".join(f"{quote(column)} = %s" for column in columns)
+    with connection.cursor() as cursor:
+        cursor.executemany(f"UPDATE {quote(model._meta.db_table)} SET {assignments} WHERE id = %s", rows)
+
+
+@cache
+def _insert_statement(model: type[models.Model], columns: tuple[str, ...]) -> tuple[str, tuple[Any, ...]]:
+    others = [
+        field
+        for field in model._meta.concrete_fields
+        if field.column not in columns and not isinstance(field, models.AutoField)
+    ]
+    quote = connection.ops.quote_name
+    names = [quote(str(column)) for column in (*columns, *(field.column for field in others))]
+    statement = (
+        f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(names)}) VALUES ({', '.join(['%s'] * len(names))})"
+    )
+    return statement, tuple(field.get_db_prep_save(field.get_default(), connection) for field in others)

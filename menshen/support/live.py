@@ -1,0 +1,56 @@
+"""A value built from the database, such as the automaton, that each process keeps up to date."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from django.db import connection
+
+logger = logging.getLogger(__name__)
+CHECK_SECONDS = 0.5
+Pointer = TypeVar("Pointer")
+Value = TypeVar("Value")
+
+
+class Live(Generic[Pointer, Value]):
+    """`read_pointer` is a cheap query; `build` runs only when its answer changes."""
+
+    def __init__(self, name: str, read_pointer: Callable[[], Pointer], build: Callable[[Pointer], Value]) -> None:
+        self._name = name
+        self._read_pointer = read_pointer
+        self._build = build
+        self._building = threading.Lock()
+        self._current: tuple[Pointer, Value] | None = None
+        self._followed = False
+
+    def get(self) -> Value:
+        """The value as of the last check, or as of now in a process that does not `follow` it."""
+        if self._followed and self._current:
+            return self._current[1]
+        return self.refresh()
+
+    def refresh(self) -> Value:
+        with self._building:
+            pointer = self._read_pointer()
+            if self._current is None or self._current[0] != pointer:
+                self._current = (pointer, self._build(pointer))
+            return self._current[1]
+
+    def follow(self) -> None:
+        """From now on, check and rebuild in the background, off the path of requests."""
+        if not self._followed:
+            self.refresh()
+            self._followed = True
+            threading.Thread(target=self._keep_fresh, name=f"live {self._name}", daemon=True).start()
+
+    def _keep_fresh(self) -> None:
+        while True:
+            time.sleep(CHECK_SECONDS)
+            try:
+                self.refresh()
+            except Exception as error:
+                logger.error("Could not refresh the %s; the previous one keeps serving: %s", self._name, error)
+                connection.close()
+                time.sleep(CHECK_SECONDS)

@@ -1,0 +1,16 @@
+from django.contrib import admin
+from django.urls import include, path
+from django.views.generic import TemplateView
+from drf_spectacular.views import SpectacularJSONAPIView
+
+from moderation.views import health
+
+urlpatterns = [
+    path("", include("moderation.api.urls")),
+    path("api/docs", TemplateView.as_view(template_name="api_docs.html"), name="api_docs"),
+    path("api/openapi.json", SpectacularJSONAPIView.as_view(), name="openapi"),
+    path("healthz", health.healthz),
+    path("", include("moderation.urls")),
+    path("i18n/", include("django.conf.urls.i18n")),
+    path("admin/", admin.site.urls),
+]

@@ -1,0 +1,53 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import URLPattern, path
+from django.utils.translation import gettext_lazy as _
+
+from menshen.support.admin import ReadOnlyAdmin, viewable
+from menshen.support.pages import needs, render_page
+from moderation.models import Run
+
+
+@admin.register(Run)
+class RunAdmin(ReadOnlyAdmin):
+    list_display = ["__str__", "scene", "state", "done", "started_at", "outcome"]
+    list_filter = ["kind", "state"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
+        return Run.objects.select_related("scene")
+
+    def get_urls(self) -> list[URLPattern]:
+        status = needs("moderation.view_run")(self.status_view)
+        return [path("<int:run_id>/status", status, name="moderation_run_status"), *super().get_urls()]
+
+    @admin.display(description=_("progress"))
+    def done(self, run: Run) -> str:
+        return f"{run.progress:.0%} {run.stage}"
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        run = viewable(self, request, object_id)
+        curves = run.figures.get("loss_curve", {})
+        top = max((max(losses) for losses in curves.values() if losses), default=0) or 1
+        lines = {name: _polyline(losses, top) for name, losses in curves.items()}
+        importances = sorted(run.figures.get("importances", {}).items(), key=lambda feature: -feature[1])
+        return render_page(
+            request, "learning/run.html", str(run), run=run, lines=lines, top=top, importances=importances
+        )
+
+    def status_view(self, request: HttpRequest, run_id: int) -> HttpResponse:
+        """What `run_status.html` polls. The page reloads when the run has ended."""
+        run = viewable(self, request, str(run_id))
+        if run.finished_at:
+            return HttpResponse(headers={"HX-Refresh": "true"})
+        return render(request, "learning/run_status.html", {"run": run})
+
+
+def _polyline(losses: list[float], top: float) -> str:
+    """Points in a 100 by 100 box."""
+    return " ".join(
+        f"{100 * n / max(len(losses) - 1, 1):.2f},{100 - 100 * loss / top:.2f}" for n, loss in enumerate(losses)
+    )

@@ -1,0 +1,106 @@
+"""Sending messages and reading what became of them."""
+
+from typing import Annotated
+from uuid import UUID
+
+import msgspec
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from menshen.support.errors import Refusal
+from moderation.api.base import KeyView
+from moderation.api.codec import read_json
+from moderation.api.schema import operation
+from moderation.models import Message
+from moderation.services.answers import Answer, answer_for
+from moderation.services.erasure import erase_messages
+from moderation.services.messages import (
+    MAX_NAME_LENGTH,
+    ItemRefusal,
+    Submission,
+    accept_messages,
+    moderate_messages,
+    stored_name,
+)
+
+MAX_BATCH_ITEMS = 1000
+
+
+class Batch(msgspec.Struct, forbid_unknown_fields=True):
+    items: Annotated[list[Submission], msgspec.Meta(max_length=MAX_BATCH_ITEMS)]
+
+
+class BatchAnswer(msgspec.Struct):
+    results: list[Answer]
+
+
+class Erasure(msgspec.Struct, forbid_unknown_fields=True):
+    author: Annotated[str, msgspec.Meta(min_length=1, max_length=MAX_NAME_LENGTH)] | int
+
+
+class Erased(msgspec.Struct):
+    erased: int
+
+
+class ModerateView(KeyView):
+    @operation(body=Submission, returns=Answer)
+    def post(self, request: Request) -> Response:
+        """Moderate a text. The verdict is stored before the answer."""
+        submissions = [read_json(request, Submission)]
+        self.check_scenes(submissions)
+        return Response(moderate_messages(submissions, self.grant.client_id)[0])
+
+
+class BatchView(KeyView):
+    @operation(body=Batch, returns=BatchAnswer)
+    def post(self, request: Request) -> Response:
+        """Moderate a batch. One bad item refuses all, and the error's `field` has its index."""
+        submissions = read_json(request, Batch).items
+        try:
+            self.check_scenes(submissions)
+            return Response(BatchAnswer(moderate_messages(submissions, self.grant.client_id)))
+        except ItemRefusal as refusal:
+            refusal.field = f"items[{refusal.index}].{refusal.field}"
+            raise
+
+
+class MessagesView(KeyView):
+    @operation(body=Submission, returns=Answer, status=202)
+    def post(self, request: Request) -> Response:
+        """Send a message for later. A worker scores it; read it by its `id`, or hear of it by webhook."""
+        submissions = [read_json(request, Submission)]
+        self.check_scenes(submissions)
+        return Response(accept_messages(submissions, self.grant.client_id)[0], status=202)
+
+
+class OwnMessageView(KeyView):
+    def message(self, message_id: str) -> Message:
+        """The client's own message. Another client's is as absent as one that never was."""
+        try:
+            message = Message.objects.get(pk=UUID(message_id), client=self.grant.client_id)
+        except (ValueError, Message.DoesNotExist):
+            raise Refusal("There is no such message.", code="not_found") from None
+        self.check_scene(message.scene_id)
+        return message
+
+
+class MessageView(OwnMessageView):
+    @operation(returns=Answer)
+    def get(self, request: Request, message_id: str) -> Response:
+        """Read a message. The answer has its verdict, its status and any decision."""
+        return Response(answer_for(self.message(message_id)))
+
+    @operation(returns=None, status=204)
+    def delete(self, request: Request, message_id: str) -> Response:
+        """Erase a message. Its text, author, hits and sample go, and the next training unlearns it."""
+        erase_messages(Message.objects.filter(pk=self.message(message_id).pk))
+        return Response(status=204)
+
+
+class ErasuresView(KeyView):
+    @operation(body=Erasure, returns=Erased)
+    def post(self, request: Request) -> Response:
+        """Erase an author. That is all of this client's messages by them, in the scenes that the key may use."""
+        author = stored_name(read_json(request, Erasure).author)
+        messages = Message.objects.filter(client=self.grant.client_id, author__gt="", author=author)
+        return Response(Erased(erase_messages(self.in_scenes(messages))))

@@ -1,0 +1,11 @@
+from typing import Any
+
+from menshen.celery import app
+from menshen.support import commands
+
+
+class Command(commands.Command):
+    help = "Run Celery beat alone. It wakes the workers on a timer; running several does no harm."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        app.start(["--quiet", "beat"])

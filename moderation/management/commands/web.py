@@ -1,0 +1,31 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from menshen.support import commands
+
+
+class Command(commands.Command):
+    help = "Run the web server alone."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        commands.add_address_arguments(parser, port=8000)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        Granian(
+            "menshen.wsgi:application",
+            address=options["host"],
+            port=options["port"],
+            interface=Interfaces.WSGI,
+            workers=settings.WEB_WORKERS,
+            # Enough that a slow page does not hold up the API. Each has a database connection.
+            blocking_threads=8,
+            blocking_threads_idle_timeout=600,
+            websockets=False,
+            workers_kill_timeout=3,
+            log_level=LogLevels.error,
+        ).serve()

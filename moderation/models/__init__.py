@@ -1,0 +1,30 @@
+from moderation.models.clients import ApiKey, Client, Scope
+from moderation.models.messages import Action, Decision, EntryHit, Message, Status
+from moderation.models.queue import QueueItem, Reason
+from moderation.models.runs import Run
+from moderation.models.samples import Label, Sample, SampleImport
+from moderation.models.scenes import DEFAULT_SCENE, MAIL_SCENE, Scene
+from moderation.models.webhooks import Attempt, Delivery, Webhook
+
+__all__ = [
+    "DEFAULT_SCENE",
+    "MAIL_SCENE",
+    "Action",
+    "ApiKey",
+    "Attempt",
+    "Client",
+    "Decision",
+    "Delivery",
+    "EntryHit",
+    "Label",
+    "Message",
+    "QueueItem",
+    "Reason",
+    "Run",
+    "Sample",
+    "SampleImport",
+    "Scene",
+    "Scope",
+    "Status",
+    "Webhook",
+]

@@ -1,0 +1,66 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from classifier.engine import Budget
+
+DEFAULT_SCENE, MAIL_SCENE = "default", "mail"
+
+
+class Scene(models.Model):
+    """A place that text comes from, with its policy."""
+
+    slug = models.SlugField(_("code"), primary_key=True, help_text=_("What the API and the commands call it."))
+    name = models.CharField(_("name"), max_length=100, blank=True)
+    ham_blocked_percent = models.FloatField(
+        _("good messages blocked, at most (%)"), default=0.1, validators=[MinValueValidator(0), MaxValueValidator(50)]
+    )
+    spam_passed_percent = models.FloatField(
+        _("spam passed, at most (%)"), default=3.0, validators=[MinValueValidator(0), MaxValueValidator(99)]
+    )
+    rfs = models.FloatField(
+        "RFS",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text=_("The distance beyond which a message is safely spam. Leave it empty to follow the budgets."),
+    )
+    rfh = models.FloatField(
+        "RFH",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text=_("The distance beyond which a message is safely good. Leave it empty to follow the budgets."),
+    )
+    minimum_risk = models.BooleanField(
+        _("minimum-risk mode"), default=False, help_text=_("Use RFS alone: pass all that is not safely spam.")
+    )
+    detectors = models.JSONField(_("detectors"), default=dict, blank=True)  # name: action
+    category_actions = models.JSONField(_("action by category"), default=dict, blank=True)  # code: action
+    shadow = models.BooleanField(
+        _("shadow mode"), default=False, help_text=_("Record and queue as usual, but always answer pass.")
+    )
+    flag_review = models.BooleanField(
+        _("review counts as flagged"),
+        default=True,
+        help_text=_("For OpenAI and Dify clients, which know only yes and no."),
+    )
+    samples_erased_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        ordering = ["slug"]
+        verbose_name = _("scene")
+        verbose_name_plural = _("scenes")
+
+    def __str__(self) -> str:
+        return self.name or self.slug
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(
+            ham_blocked=self.ham_blocked_percent / 100,
+            spam_passed=self.spam_passed_percent / 100,
+            rfs=self.rfs,
+            rfh=self.rfh,
+            minimum_risk=self.minimum_risk,
+        )

@@ -1,0 +1,46 @@
+"""What clients and their users say of a message after its verdict."""
+
+from typing import Literal
+
+from django.db import transaction
+
+from menshen.support.database import lock
+from menshen.support.errors import Refusal
+from moderation.models import Label, Message, Reason, Status
+from moderation.services import queue, scoring
+from moderation.services.decisions import decide
+
+
+def give_feedback(message: Message, label: str, category: str, *, trusted: bool) -> None:
+    """A trusted client's word is a decision. Any other's only brings the message before a reviewer."""
+    action: Literal["pass", "block"] = "block" if label == Label.SPAM else "pass"
+    _score_if_pending(message)
+    with transaction.atomic():
+        message = _locked(message)
+        if message.decided_action == action and category in ("", message.decided_category):
+            return  # a retry, or agreement with a reviewer
+        if trusted:
+            decide(message.pk, action, category=category, reviewer=None)
+        else:
+            queue.raise_for_review(message, Reason.FEEDBACK, f"{label} {category}".strip())
+
+
+def report_message(message: Message, reason: str) -> None:
+    _score_if_pending(message)
+    with transaction.atomic():
+        message = _locked(message)
+        if message.decided_action != "block":
+            queue.raise_for_review(message, Reason.REPORT, reason)
+
+
+def _score_if_pending(message: Message) -> None:
+    if message.status == Status.PENDING:
+        scoring.score_messages([message.pk])
+
+
+def _locked(message: Message) -> Message:
+    lock("decisions")
+    message = Message.objects.select_for_update().get(pk=message.pk)
+    if message.erased:
+        raise Refusal("This message was erased.", code="conflict")
+    return message

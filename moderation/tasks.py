@@ -1,0 +1,17 @@
+from menshen.celery import app
+from moderation.services import deliveries, nightly, scoring
+
+
+@app.task
+def score_pending() -> None:
+    scoring.drain_pending()
+
+
+@app.task
+def perform_runs() -> None:
+    nightly.perform_runs()
+
+
+@app.task
+def deliver_webhooks() -> None:
+    deliveries.deliver_due()

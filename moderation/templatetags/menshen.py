@@ -1,0 +1,56 @@
+from django import template
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext_lazy as _
+
+from lexicon.models import EntryAction
+from menshen.support.highlight import highlight
+from moderation.engine.backtest import Example
+from moderation.models import Action
+
+register = template.Library()
+KIND_NAMES = {
+    "exact": _("exact"),
+    "case": _("letter case"),
+    "width": _("width"),
+    "traditional": _("traditional form"),
+    "noise": _("noise"),
+    "stutter": _("stutter"),
+    "digits": _("digit form"),
+    "confusable": _("confusable letter"),
+    "leet": _("leet"),
+    "homophone": _("sound-alike"),
+    "lookalike": _("look-alike"),
+    "pinyin": _("pinyin"),
+    "initials": _("initials"),
+    "split": _("split character"),
+    "emoji": _("emoji"),
+    "variant": _("variant"),
+    "detector": _("detector"),
+}
+ACTION_NAMES = dict(Action.choices + EntryAction.choices)
+
+
+@register.filter
+def kind_name(kind: str) -> str:
+    return str(KIND_NAMES.get(kind, kind))
+
+
+@register.filter
+def action_name(action: str) -> str:
+    return str(ACTION_NAMES.get(action, action))
+
+
+@register.filter
+def marked(example: Example) -> SafeString:
+    text, start, end = example
+    return highlight(text, [(start, end, "hit")])
+
+
+@register.filter
+def percent(share: float | None, digits: int = 2) -> str:
+    return f"{share:.{digits}%}" if isinstance(share, int | float) else "—"
+
+
+@register.filter
+def factor(distance: float) -> str:
+    return f"{distance:.2f}".replace("inf", "∞")

@@ -1,0 +1,125 @@
+"""A real installation in a folder of its own, driven as a user would: commands, `start` and HTTP."""
+
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+from contextlib import suppress
+from pathlib import Path
+
+from django.conf import settings
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def wait_for(condition, seconds=60):
+    """The first true value of `condition()`. The limit only ends a test that has failed."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still false after {seconds} s"
+        time.sleep(0.05)
+    return value
+
+
+def descendants(pid):
+    """The command line of each process below `pid`, by process id."""
+    table = subprocess.run(["ps", "-ww", "-Ao", "pid=,ppid=,args="], capture_output=True, text=True, check=True).stdout
+    rows = [line.split(None, 2) for line in table.splitlines()]
+    found, parents = {}, {pid}
+    while children := {int(child): args for child, parent, args in rows if int(parent) in parents}:
+        found |= children
+        parents = set(children)
+    return found
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+    return bool(state) and not state.startswith("Z")
+
+
+class Installation:
+    def __init__(self, folder, **environment):
+        self.folder = folder
+        self.home = folder / "home"
+        self.home.mkdir(mode=0o700)
+        (self.home / "cache").symlink_to(settings.SHARED_CACHE)
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("DJANGO_", "DATABASE_URL", "REDIS_URL"))}
+        self.env = {**inherited, "MENSHEN_HOME": str(self.home), **environment}
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.process = None
+        self.key = self.password = None
+
+    def run(self, *arguments, stdin=None, check=True):
+        command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
+        done = subprocess.run(command, env=self.env, input=stdin, capture_output=True, encoding="utf-8", timeout=300)
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    def start(self, *options):
+        """Start everything, and return what `start` printed."""
+        command = [sys.executable, ROOT / "manage.py", "start", "--port", str(self.port), *options]
+        out, log = self.folder / "start.out", self.folder / "start.log"
+        with out.open("w") as stdout, log.open("a") as stderr:
+            self.process = subprocess.Popen(command, env=self.env, stdout=stdout, stderr=stderr, start_new_session=True)
+        wait_for(lambda: "Ctrl-C" in out.read_text() or self.process.poll() is not None, 300)
+        assert self.process.poll() is None, self.log
+        printed = out.read_text()
+        self.key = self.key or re.search(r"Bearer (\w+)", printed)[1]
+        self.password = self.password or re.search(r"Password: (\S+)", printed)[1]
+        return printed
+
+    @property
+    def log(self):
+        return (self.folder / "start.log").read_text()
+
+    def children(self):
+        return descendants(self.process.pid)
+
+    def stop(self):
+        if self.process and self.process.poll() is None:
+            self.process.send_signal(signal.SIGINT)
+            self.process.wait(30)
+
+    def kill_everything(self):
+        for pid in [self.process.pid, *self.children()]:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        self.process.wait()
+
+    def call(self, path, body=None, *, method=None, key=None):
+        """The status and the JSON of an API call."""
+        headers = {"Authorization": f"Bearer {key or self.key}", "Content-Type": "application/json"}
+        data = None if body is None else json.dumps(body).encode()
+        try:
+            response = urllib.request.urlopen(urllib.request.Request(self.url + path, data, headers, method=method))
+        except urllib.error.HTTPError as error:
+            response = error
+        with response:
+            return response.status, json.loads(response.read() or "null")
+
+    def moderate(self, text, **fields):
+        status, answer = self.call("/api/v1/moderate", {"text": text, **fields})
+        assert status == 200, answer
+        return answer
+
+    def message(self, message_id):
+        return self.call(f"/api/v1/messages/{message_id}")[1]
+
+    def sign_in(self, page, username="admin", password=None):
+        page.goto(self.url)
+        page.fill("[name=username]", username)
+        page.fill("[name=password]", password or self.password)
+        page.press("[name=password]", "Enter")
+        page.wait_for_url(lambda url: "login" not in url)
