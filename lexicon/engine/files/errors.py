@@ -4,8 +4,6 @@ import lzma
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 # zipfile raises RuntimeError for a password or an unknown method, and ValueError for a bad name or offset.
 _DAMAGE = (EOFError, RuntimeError, ValueError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
@@ -15,16 +13,19 @@ class InputError(ValueError):
     """A file that cannot be read. The message names the file, the line and the cause."""
 
 
-@contextmanager
-def reading(name: str) -> Iterator[None]:
-    """Turn the failures of the file system and of unpacking into an InputError."""
-    try:
-        yield
-    except InputError:
-        raise
-    except (OSError, *_DAMAGE) as error:
-        cause = getattr(error, "strerror", None) or f"the file is damaged, cut short or locked ({error})"
-        raise InputError(f"{name}: {cause}") from error
+class reading:
+    """Turns the failures of the file system and of unpacking into an InputError."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error and isinstance(error, (OSError, *_DAMAGE)) and not isinstance(error, InputError):
+            cause = getattr(error, "strerror", None) or f"the file is damaged, cut short or locked ({error})"
+            raise InputError(f"{self._name}: {cause}") from error
 
 
 def quoted(value: object) -> str:

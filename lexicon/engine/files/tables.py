@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
-from pathlib import PurePath
 from typing import Any, Literal
 
 import msgspec
@@ -16,13 +15,14 @@ import msgspec
 from lexicon.engine.files.columns import Columns, Row, filled, is_blank
 from lexicon.engine.files.delimited import split_rows
 from lexicon.engine.files.errors import InputError
-from lexicon.engine.files.text import read_lines
+from lexicon.engine.files.text import format_suffix, read_lines
 from lexicon.engine.files.workbook import MAX_WORKBOOK_BYTES, ZIP_MAGIC, read_sheets
 
 Kind = Literal["text", "csv", "xlsx", "json"]
 Fields = tuple[str, Mapping[str, Any]]  # where a row stands, and its values
 
 _HEAD_ROWS = 30
+_HEAD_WIDTH = 10_000
 _OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _NOTES_SHEET = re.compile(r"(?i)read.?me|notes?$|instructions|about|info|help|cover|说明|說明|备注|封面")
@@ -107,8 +107,8 @@ def _text_table(name: str, batches: Iterator[list[str]], columns: Columns) -> Ta
             break
         blank_lines += len(batch)
     lines = chain(("" for _ in range(blank_lines)), arrived, chain.from_iterable(batches))
-    head = ([""] * min(blank_lines, _HEAD_ROWS) + arrived)[:_HEAD_ROWS]
-    suffix = PurePath(name.lower().removesuffix(".gz").removesuffix(".bz2").removesuffix(".xz")).suffix
+    head = [line[:_HEAD_WIDTH] for line in [""] * min(blank_lines, _HEAD_ROWS) + arrived[:_HEAD_ROWS]]
+    suffix = format_suffix(name)
 
     if suffix in _JSON_SUFFIXES or _is_json_object(next(filter(str.strip, arrived), "")):
         return Table("json", _json_rows(name, lines, columns))

@@ -10,7 +10,15 @@ from lexicon.engine.files.errors import InputError
 MAX_LINE_LENGTH = 4_000_000
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs", "cp1252")
 _SAMPLE_BYTES = 4000
+_FEW_CONTROLS = 10
+_CONTROLS = bytes(range(32)).translate(None, b"\t\n\r")
 _ASCII = bytes(range(128))
+
+
+def format_suffix(name: str) -> str:
+    """A file name's extension in lower case, without its compressor's."""
+    _, dot, suffix = name.lower().removesuffix(".gz").removesuffix(".bz2").removesuffix(".xz").rpartition(".")
+    return dot + suffix
 
 
 def detect_encoding(data: bytes) -> str | None:
@@ -28,9 +36,12 @@ def read_lines(name: str, chunks: Iterable[bytes]) -> Iterator[list[str]]:
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     decoder = None
     unfinished, count = "", 0
-    for chunk in chain(filter(None, chunks), [b""]):
+    chunks = filter(None, chunks)
+    for chunk in chain(chunks, [b""]):
         # ASCII says nothing of the encoding, so the choice waits for the first chunk that holds more.
         if decoder is None and (not chunk.isascii() or b"\0" in chunk):
+            if b"\n" not in chunk.lstrip(_ASCII):  # half a character is too little to go by
+                chunk += next(chunks, b"")
             encoding = _encoding_of(name, chunk)
             decoder = codecs.getincrementaldecoder(encoding)()
         try:
@@ -52,6 +63,9 @@ def read_lines(name: str, chunks: Iterable[bytes]) -> Iterator[list[str]]:
 
 def _encoding_of(name: str, chunk: bytes) -> str:
     encoding = detect_encoding(chunk)
+    # In a short text, one control character is enough for chardet to call it binary.
+    if encoding is None and len(chunk) - len(printable := chunk.translate(None, _CONTROLS)) <= _FEW_CONTROLS:
+        encoding = detect_encoding(printable)
     if encoding is None:
         raise InputError(f"{name}: not text in UTF-8, UTF-16, GBK or Big5, nor another format that can be read")
     return encoding

@@ -1,6 +1,8 @@
 """How headers, keywords, words and lists are spelled in the cells of a word list."""
 
 import re
+from functools import cache
+from operator import itemgetter
 
 from lexicon.engine.files.columns import Columns
 
@@ -22,8 +24,8 @@ SWITCHES = dict.fromkeys(["true", "yes", "y", "on", "1", "是", "真", "开", "�
 SWITCHES |= dict.fromkeys(["false", "no", "n", "off", "0", "否", "假", "关", "關", "停用", "禁用", "✗", "×"], False)
 COLUMNS = Columns(
     {
-        "word": "words keyword keywords term terms phrase sensitiveword badword 词 詞 词语 詞語 词条 詞條 词汇 詞彙 单词 "
-        "敏感词 敏感詞 敏感词汇 关键词 關鍵詞 关键字 關鍵字 违禁词 違禁詞 屏蔽词 屏蔽詞 过滤词 text 内容 內容",
+        "word": "words keyword keywords term terms phrase sensitiveword badword 词 詞 词语 詞語 词条 詞條 词汇 詞彙 "
+        "单词 敏感词 敏感詞 敏感词汇 关键词 關鍵詞 关键字 關鍵字 违禁词 違禁詞 屏蔽词 屏蔽詞 过滤词 text 内容 內容",
         "category": "categories type class 分类 分類 类别 類別 类型 類型 类目 敏感词分类 敏感词类型",
         "action": "actions 动作 動作 处理 處理 处理方式 處理方式 处理动作 处置 處置 处置方式 操作",
         "requires": "require required 需要 必须包含 必須包含 同时出现 同時出現 需同时出现 共现词",
@@ -45,12 +47,16 @@ _UNSAFE = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r]|0[0-9]+$|[0-9]{12,}$)"
 
 def split(text: str, separators: str) -> list[str]:
     """The pieces between separators that no backslash protects, still escaped."""
-    pieces = re.findall(rf"((?:\\[{_SPECIAL}]|[^{separators}])*+)(?:[{separators}]|\Z)", text + separators[0])
-    return [piece.strip() for piece in pieces[:-1]]
+    return [piece.strip() for piece in _piece(separators).findall(text + " \n")]
+
+
+@cache
+def _piece(separators: str) -> re.Pattern[str]:
+    return re.compile(rf"((?:\\[{_SPECIAL}]|[^{separators}\n])*+)[{separators}\n]")
 
 
 def read_items(text: str, separators: str) -> tuple[str, ...]:
-    return tuple(_ESCAPED.sub(r"\1", piece) for piece in split(text, separators) if piece)
+    return tuple(_ESCAPED.sub(itemgetter(1), piece) for piece in split(text, separators) if piece)
 
 
 def escape(item: str, separators: str) -> str:

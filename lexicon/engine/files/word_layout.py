@@ -1,6 +1,7 @@
 """A word list without a header: either every cell is a word, or the columns speak for themselves."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from lexicon.engine.files.columns import Row, as_text, filled, plain
@@ -9,16 +10,21 @@ from lexicon.engine.files.tables import Fields, Grid, name_cells
 from lexicon.engine.files.word_cells import ACTIONS, LIST_SEPARATORS, split
 
 _SAMPLE_ROWS = 200
+_SAMPLE_CELLS = 100_000
+_SAMPLE_COLUMNS = 20
 _COLUMN_SEPARATORS = ",，|;；\t"
 
 
 def words_without_header(grid: Grid) -> Iterator[Fields]:
-    rows = list(grid.rows)
+    rows = grid.rows
     if grid.kind == "text":
-        rows = [
-            (number, split(line, _COLUMN_SEPARATORS)) for number, (line,) in rows if not line.startswith(("# ", "```"))
-        ]
-    if positions := _positions(grid, rows[:_SAMPLE_ROWS]):
+        rows = ((n, split(line, _COLUMN_SEPARATORS)) for n, (line,) in rows if not line.startswith(("# ", "```")))
+    sample, size = [], 0
+    while len(sample) < _SAMPLE_ROWS and size < _SAMPLE_CELLS and (row := next(rows, None)):
+        sample.append(row)
+        size += len(row[1])
+    rows = chain(sample, rows)
+    if positions := _positions(grid, sample):
         yield from name_cells(grid.name, rows, positions, max(positions.values()) + 1)
         return
     # A comma that is still inside a CSV cell was quoted on purpose.
@@ -33,7 +39,8 @@ def _positions(grid: Grid, rows: Sequence[Row]) -> dict[str, int] | None:
     """The fields of a table with an action column; None if every cell is a word."""
     width = max((len(cells) for _, cells in rows), default=0)
     by_index = {
-        index: filled(cells[index] for _, cells in rows if index < len(cells)) for index in range(min(width, 20))
+        index: filled(cells[index] for _, cells in rows if index < len(cells))
+        for index in range(min(width, _SAMPLE_COLUMNS))
     }
     columns = {index: cells for index, cells in by_index.items() if cells}
     if len(columns) < 2:

@@ -15,9 +15,10 @@ from lexicon.engine.files.errors import InputError, quoted, reading
 from lexicon.engine.files.tables import Kind, join_chunks, read_tables
 from lexicon.engine.files.word_cells import ACTIONS, COLUMNS, LIST_SEPARATORS, NOTHING, SWITCHES, WORD_SEPARATORS
 from lexicon.engine.files.word_layout import words_without_header
+from lexicon.engine.files.workbook import ZIP_MAGIC
 
 MAX_FILE_BYTES = 32 * 2**20  # after gunzipping
-MAX_WORDS = 1_000_000
+MAX_WORDS = 500_000
 _CHUNK_BYTES = 2**16
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -47,6 +48,8 @@ def read_words(name: str, stream: IO[bytes]) -> list[WordRow]:
         data = join_chunks(name, _chunks(stream), MAX_FILE_BYTES)
         if data.startswith(b"\x1f\x8b"):
             data = join_chunks(name, _chunks(gzip.GzipFile(fileobj=io.BytesIO(data))), MAX_FILE_BYTES)
+    if not data.startswith(ZIP_MAGIC) and max(data.count(b"\n"), data.count(b"\r")) > 2 * MAX_WORDS:
+        raise InputError(f"{name}: more than {2 * MAX_WORDS:,} lines; split the file")
     words: list[WordRow] = []
     for table in read_tables(name, _chunks(io.BytesIO(data)), COLUMNS, words_without_header):
         for where, values in table.rows:

@@ -26,7 +26,9 @@ def read_sheets(name: str, data: bytes) -> dict[str, list[list[Any]]]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         titles = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         sheets = {
-            title: book.get_sheet_by_name(title).to_python(skip_empty_area=False, preserve_errors=True)
+            title: book.get_sheet_by_name(title, load_merged_cells=False).to_python(
+                skip_empty_area=False, preserve_errors=True
+            )
             for title in titles
         }
     except CalamineError as error:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from moderation.engine.limits import MAX_HTML_TAGS, MAX_PART_LENGTH
+from moderation.engine.limits import MAX_BODY_BYTES, MAX_BODY_LENGTH, MAX_HTML_TAGS
 from moderation.engine.mail.decoding import decode_header, read_parameter, readings
 from moderation.engine.mail.html import read_html
 from moderation.engine.mail.mime import Part
@@ -30,9 +30,13 @@ class Contents:
     links: list[str] = field(default_factory=list)
     attachments: list[Attachment] = field(default_factory=list)
     traits: set[str] = field(default_factory=set)
-    is_whole: bool = True
-    _tags_left: int = MAX_HTML_TAGS
-    _length_left: int = 2 * MAX_PART_LENGTH
+    _bytes: int = 0
+    _length: int = 0
+    _tags: int = 0
+
+    @property
+    def is_whole(self) -> bool:
+        return self._bytes <= MAX_BODY_BYTES and self._length <= MAX_BODY_LENGTH and self._tags < MAX_HTML_TAGS
 
     def add(self, part: Part, texts: list[str]) -> None:
         """Read a part, with its text going to `texts`."""
@@ -45,54 +49,42 @@ class Contents:
         elif part.children:
             for child in part.children:
                 self.add(child, texts)
-        elif _is_body(part):
-            best, *others = _readings(part, part.content())
-            self._add_body(part, best, texts)
-            for text in others:
-                self._add_body(part, text, self.unshown)
-        else:
+        elif not _is_body(part):
             self._add_attachment(part)
+        elif self.is_whole:
+            self._bytes += len(part.body)
+            best, *others = _readings(part, part.content(MAX_BODY_BYTES))
+            texts.append(self._read(part, best))
+            self.unshown.extend(self._read(part, text) for text in others if self.is_whole)
 
     def _add_message(self, part: Part, texts: list[str]) -> None:
         [inner] = part.children
         if name := _file_name(part):
-            self.attachments.append(Attachment(name, part.media_type, len(part.body)))
+            self.attachments.append(Attachment(name, part.media_type, part.size()))
         texts.append(decode_header(inner.header(b"subject"), inner.charset))
         self.add(inner, texts)
 
-    def _add_body(self, part: Part, text: str, texts: list[str]) -> None:
-        if self._length_left <= 0 or self._tags_left <= 0:
-            self.is_whole = False
-            return
-        if part.media_type == "text/html":
-            self.traits.add("html")
-            page = read_html(text, self._tags_left)
-            self._tags_left -= page.tags
-            self._length_left -= page.length
-            self.is_whole &= page.is_whole
-            self.links += page.links
-            texts.append(page.text)
-            if page.has_images:
-                self.traits.add("images")
-            if page.hidden_text:
-                self.traits.add("hidden")
-                self.unshown.append(page.hidden_text)
-        else:
-            self._length_left -= len(text)
-            self.is_whole &= len(text) <= MAX_PART_LENGTH
-            texts.append(_plain_text(part, text[:MAX_PART_LENGTH]))
+    def _read(self, part: Part, text: str) -> str:
+        if part.media_type != "text/html":
+            self._length += len(text)
+            return _plain_text(part, text[:MAX_BODY_LENGTH])
+        page = read_html(text)
+        self._tags += page.tags
+        self._length += page.length
+        self.links += page.links
+        self.traits.add("html")
+        if page.has_images:
+            self.traits.add("images")
+        if page.hidden_text:
+            self.traits.add("hidden")
+            self.unshown.append(page.hidden_text)
+        return page.text
 
     def _add_attachment(self, part: Part) -> None:
-        content = part.content()
-        self.attachments.append(Attachment(_file_name(part), part.media_type, len(content)))
+        self.attachments.append(Attachment(_file_name(part), part.media_type, part.size()))
         self.traits.add("images" if part.media_type.startswith("image/") else "attached")
         if part.media_type.startswith("text/") and len(self.attached) < _ATTACHED_TEXTS:
-            text = _readings(part, content[:_ATTACHED_TEXT_BYTES])[0]
-            if part.media_type == "text/html":
-                page = read_html(text)
-                self.links += page.links
-                text = page.text
-            self.attached.append(text)
+            self.attached.append(self._read(part, _readings(part, part.content(_ATTACHED_TEXT_BYTES))[0]))
 
 
 def _is_body(part: Part) -> bool:

@@ -74,17 +74,24 @@ def decode_transfer(data: bytes, encoding: str) -> bytes:
     return data
 
 
+def base64_size(data: bytes) -> int:
+    return len(data.translate(None, _NOT_BASE64 + b"=")) * 3 // 4
+
+
 def _decode_base64(data: bytes) -> bytes:
     """Each padded run is decoded, where binascii would stop after the first and hide the rest."""
     runs = data.translate(None, _NOT_BASE64).split(b"=", _MAX_BASE64_RUNS)
+    runs[-1] = runs[-1].replace(b"=", b"")
     return b"".join(binascii.a2b_base64(run + (b"A==" if len(run) % 4 == 1 else b"==")) for run in runs if len(run) > 1)
 
 
 def decode_header(value: bytes, charset: str) -> str:
     """A header's text. `charset` is the best guess for raw 8-bit bytes."""
+    if not value:
+        return ""
     if value.isascii() and b"=?" not in value and b"\x1b" not in value:
         return " ".join(value.decode().replace("\0", "").split())
-    if "utf" in charset.lower() or _is_utf8(value):
+    if charset.lower().startswith(("utf-16", "utf-32")) or (not value.isascii() and _is_utf8(value)):
         charset = "utf-8"  # RFC 6532; and though a body may be UTF-16, a header never is
     runs: list[tuple[str, bytearray]] = []
     position = 0

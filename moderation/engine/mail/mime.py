@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from moderation.engine.limits import MAX_HEADER_BYTES, MAX_MAIL_BYTES, MAX_MAIL_DEPTH, MAX_MAIL_PARTS
-from moderation.engine.mail.decoding import decode_transfer, read_parameter
+from moderation.engine.mail.decoding import base64_size, decode_transfer, read_parameter
 
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _HEADER_LINES = re.compile(rb"(?:(?:[!-9;-~]++[ \t]*+:|[ \t])[^\n]*+(?:\n|\Z))*+")
@@ -64,8 +64,12 @@ class Part:
     def is_message(self) -> bool:
         return self.media_type in _MESSAGE_TYPES
 
-    def content(self) -> bytes:
-        return decode_transfer(bytes(self.body), self.encoding)
+    def content(self, limit: int = MAX_MAIL_BYTES) -> bytes:
+        """The first `limit` bytes of the body, decoded."""
+        return decode_transfer(bytes(self.body[:limit]), self.encoding)
+
+    def size(self) -> int:
+        return base64_size(bytes(self.body)) if self.encoding == "base64" else len(self.content())
 
 
 def parse(raw: bytes) -> Part:
@@ -91,7 +95,7 @@ class _Parser:
         if depth > MAX_MAIL_DEPTH:
             raise MailTooComplex(f"the mail is nested more than {MAX_MAIL_DEPTH} levels deep")
         headers, body = self._split_headers(data)
-        declared = _MEDIA_TYPE.search(headers.get(b"content-type", b"").partition(b";")[0])
+        declared = _MEDIA_TYPE.search(headers.get(b"content-type", b"").partition(b";")[0].strip()[:1000])
         part = Part(headers, b"/".join(declared.groups()).decode().lower() if declared else default_type, body)
         if part.is_message:
             if part.encoding in ("base64", "quoted-printable"):

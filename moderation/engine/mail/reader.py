@@ -10,7 +10,7 @@ from moderation.engine.mail.mime import parse
 
 _URL = re.compile(r"https?://[!#-&(-;=?-~]*[\w/=]", re.ASCII)
 _USER_INFO = re.compile(r"(?<=//)[^/@]{20,}+@")
-_NAME_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"(?!@)|\([^()]*\)|=\?[^?\s]+\?[BbQq]\?[^?]*\?=(?!@)')
+_NAME_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"?|\([^()]*\)|=\?[^?\s]+\?[BbQq]\?[^?]*\?=(?!@)')
 _ADDRESS = re.compile(r"(?<![^\s<>,;:])[^\s<>,;:@]++@[^\s<>,;]+")
 _MAX_ADDRESS_LIST = 20_000
 _SCORED_LINK_LENGTH = 100
@@ -38,7 +38,7 @@ def read_mail(raw: bytes) -> Mail:
     subject, sender = decode_header(root.header(b"subject"), charset), decode_header(root.header(b"from"), charset)
     body = "\n".join(filter(None, contents.shown))
     written_links = _URL.findall(body, 0, MAX_TEXT_LENGTH)
-    targets = [link for link in contents.links if link and not link.startswith(("#", "cid:"))]
+    targets = [link for link in contents.links if not link.startswith(("#", "cid:"))]
     text, is_whole = _scored_text(subject, body, sender, targets, contents)
     problem = None if is_whole and contents.is_whole else "the mail has more text or markup than can be checked"
     return Mail(

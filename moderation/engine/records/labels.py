@@ -11,14 +11,17 @@ from lexicon.engine.files.tables import Fields, Grid, name_cells
 Label = Literal["spam", "ham"]
 
 _SPAM = "spam junk bad block 垃圾 垃圾短信 垃圾邮件 垃圾郵件 垃圾信息 垃圾消息 垃圾簡訊 违规 違規"
-_HAM = "ham normal good ok clean legit pass notspam nonspam 正常 正常短信 正常邮件 正常郵件 正常信息 正常消息 正常簡訊 非垃圾 合规"
+_HAM = (
+    "ham normal good ok clean legit pass notspam nonspam "
+    "正常 正常短信 正常邮件 正常郵件 正常信息 正常消息 正常簡訊 非垃圾 合规"
+)
 _SPELLINGS: dict[Label, str] = {"spam": f"{_SPAM} 1 1.0 true yes y 是 真", "ham": f"{_HAM} 0 0.0 false no n 否 假"}
 _LABELS = {spelling: label for label, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 
 COLUMNS = Columns(
     {
-        "text": "message content body sms msg comment sentence messages texts messagetext smstext v2 文本 内容 內容 正文 "
-        "短信 短信内容 簡訊 消息 消息内容 訊息 文本内容 邮件内容 评论 评论内容",
+        "text": "message content body sms msg comment sentence messages texts messagetext smstext v2 "
+        "文本 内容 內容 正文 短信 短信内容 簡訊 消息 消息内容 訊息 文本内容 邮件内容 评论 评论内容",
         "label": "labels isspam class target v1 标签 標籤 标注 標註 标记 是否垃圾",
         "category": "type 分类 分類 类别 類別 类型 類型",
     },

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import PurePath
 
+from lexicon.engine.files.text import format_suffix
 from moderation.engine.limits import MAX_MAIL_BYTES
 from moderation.engine.records.paths import is_in_maildir
 from moderation.engine.records.sources import Source
@@ -27,15 +27,15 @@ _SNIFF_BYTES = 2**16
 
 def read_mails(source: Source) -> Iterator[tuple[str, bytes]] | None:
     """Each mail's place and bytes, cut just past the size limit; None if the source is not mail."""
-    path = PurePath(re.sub(r"\.(gz|bz2|xz)$", "", source.name.lower()))
-    if path.suffix in (".csv", ".tsv", ".jsonl", ".xlsx"):
+    suffix = format_suffix(source.name)
+    if suffix in (".csv", ".tsv", ".jsonl", ".xlsx"):
         return None
-    is_one_mail = path.suffix == ".eml" or is_in_maildir(path)
+    is_one_mail = suffix == ".eml" or is_in_maildir(source.name)
     if not is_one_mail:
         _await_headers(source)
         if _MBOX_START.match(source.head):
             return ((f"{source.name}, mail {number}", raw) for number, raw in enumerate(_split_mbox(source), 1))
-    if is_one_mail or _starts_with_headers(source.head) or (path.suffix == ".mbox" and source.head):
+    if is_one_mail or _starts_with_headers(source.head) or (suffix == ".mbox" and source.head):
         return iter([(source.name, source.read(MAX_MAIL_BYTES + 1))])
     return None
 

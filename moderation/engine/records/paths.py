@@ -9,6 +9,7 @@ from lexicon.engine.files.errors import reading
 STDIN = "-"
 
 _MAILDIR_NAME = re.compile(r"\d{9,}\.\w+\.")
+_HIDDEN_FOLDER = re.compile(r"(?:^|/)(?:\.[^./]|__MACOSX)")
 _CLUTTER = re.compile(
     r"\..*|~\$.*|thumbs\.db|desktop\.ini|(readme|license|copying)(\.md|\.txt)?"
     r"|dovecot[-.].*|courier(imap|pop).*|maildirfolder|maildirsize|subscriptions|.*\.msf",
@@ -31,20 +32,21 @@ def files_under(path: Path) -> list[Path]:
         return list(_walk(path, PurePath(), frozenset())) if path.is_dir() else [path]
 
 
-def is_clutter(path: PurePath) -> bool:
+def is_clutter(path: str) -> bool:
     """What systems and mail servers leave in a folder or an archive beside the data."""
+    folder, _, name = path.rpartition("/")
     # Maildir keeps its subfolders under hidden names, and unfinished deliveries in tmp.
-    hidden = any(part.startswith(".") and part != ".." for part in path.parent.parts)
     return bool(
-        _CLUTTER.fullmatch(path.name)
-        or "__MACOSX" in path.parts
-        or (hidden and not is_in_maildir(path))
-        or (path.parent.name == "tmp" and _MAILDIR_NAME.match(path.name))
+        _CLUTTER.fullmatch(name)
+        or (_HIDDEN_FOLDER.search(folder) and not is_in_maildir(path))
+        or (folder.rpartition("/")[2] == "tmp" and _MAILDIR_NAME.match(name))
     )
 
 
-def is_in_maildir(path: PurePath) -> bool:
-    return path.parent.name == "cur" or (path.parent.name == "new" and bool(_MAILDIR_NAME.match(path.name)))
+def is_in_maildir(path: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    parent = folder.rpartition("/")[2]
+    return parent == "cur" or (parent == "new" and bool(_MAILDIR_NAME.match(name)))
 
 
 def _walk(folder: Path, inside: PurePath, ancestors: frozenset[Path]) -> Iterator[Path]:
@@ -59,5 +61,5 @@ def _walk(folder: Path, inside: PurePath, ancestors: frozenset[Path]) -> Iterato
         if child.is_dir():
             if not (is_maildir and child.name == "tmp"):
                 yield from _walk(child, inside / child.name, ancestors | {real})
-        elif child.is_file() and not is_clutter(inside / child.name):
+        elif child.is_file() and not is_clutter((inside / child.name).as_posix()):
             yield child

@@ -8,7 +8,6 @@ import re
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
-from pathlib import PurePath
 from typing import Any, Self
 
 from lexicon.engine.files.errors import InputError, reading
@@ -18,6 +17,8 @@ from moderation.engine.limits import FREE_EXPANSION_BYTES, MAX_ARCHIVE_DEPTH, MA
 from moderation.engine.records.paths import is_clutter
 
 _CHUNK_BYTES = 2**16
+_PACKED_AHEAD = 2**17
+_UNPACKED_AHEAD = MAX_EXPANSION * _PACKED_AHEAD
 _COMPRESSORS: dict[re.Pattern[bytes], Callable[[Any], Any]] = {
     re.compile(rb"\x1f\x8b"): gzip.open,
     re.compile(rb"BZh\d1AY&SY"): bz2.open,
@@ -30,7 +31,7 @@ class Meter(io.RawIOBase):
 
     def __init__(self, stream: io.BufferedIOBase, on_bytes: Callable[[int], None]) -> None:
         self._stream, self._on_bytes = stream, on_bytes
-        self._packed = self._unpacked = 0
+        self.packed = self._unpacked = 0
 
     def readable(self) -> bool:
         return True
@@ -43,13 +44,13 @@ class Meter(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         count = self._stream.readinto1(buffer)
-        self._packed += count
+        self.packed += count
         self._on_bytes(count)
         return count
 
     def count_unpacked(self, name: str, count: int) -> None:
         self._unpacked += count
-        if self._unpacked > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * self._packed):
+        if self._unpacked > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * self.packed):
             raise InputError(
                 f"{name}: unpacks to more than {MAX_EXPANSION} times its size; if that is right, unpack it yourself"
             )
@@ -118,10 +119,18 @@ class _Workbook(Source):
 
 
 def _expanding(name: str, stream: Any, meter: Meter) -> Source:
+    """Unpacks well ahead of its reader, so that a bomb is refused before its contents are worked through."""
+    ahead = io.BytesIO()
+
     def read(size: int) -> bytes:
-        data: bytes = stream.read(size)
-        meter.count_unpacked(name, len(data))
-        return data
+        nonlocal ahead
+        if data := ahead.read(size):
+            return data
+        ahead, enough = io.BytesIO(), meter.packed + _PACKED_AHEAD
+        while meter.packed < enough and ahead.tell() < _UNPACKED_AHEAD and (data := stream.read(_CHUNK_BYTES)):
+            meter.count_unpacked(name, ahead.write(data))
+        ahead.seek(0)
+        return ahead.read(size)
 
     return Source(name, read)
 
@@ -138,7 +147,7 @@ def _zip_members(source: Source, meter: Meter) -> Iterator[Source]:
         if "[Content_Types].xml" in archive.namelist() or "mimetype" in archive.namelist():
             raise InputError(f"{source.name}: an office document that is not xlsx; save it as xlsx, CSV or text")
         for member in archive.infolist():
-            if not member.is_dir() and not is_clutter(PurePath(member.filename)):
+            if not member.is_dir() and not is_clutter(member.filename):
                 with archive.open(member) as stream:
                     yield _expanding(f"{source.name}/{member.filename}", stream, meter)
 
@@ -156,6 +165,21 @@ class _CheckedHeader(tarfile.TarInfo):
             raise tarfile.ReadError(str(error)) from error
 
 
+def _tar_member(name: str, stream: Any, size: int) -> Source:
+    """The next bytes of a tar. `extractfile` would cost more than reading the mail in them."""
+
+    def read(count: int) -> bytes:
+        nonlocal size
+        count = min(count, size)
+        data: bytes = stream.read(count) if count > 0 else b""
+        if len(data) < count:
+            raise EOFError("the archive ends inside this file")
+        size -= count
+        return data
+
+    return Source(name, read)
+
+
 def _tar_members(source: Source) -> Iterator[Source]:
     stream: Any = source
     with tarfile.open(fileobj=stream, mode="r|", tarinfo=_CheckedHeader, errors="replace") as archive:
@@ -164,7 +188,7 @@ def _tar_members(source: Source) -> Iterator[Source]:
             name = f"{source.name}/{member.name}"
             if member.issparse():
                 raise InputError(f"{name}: a sparse file, which holds no text")
-            if member.isfile() and not is_clutter(PurePath(member.name)) and (file := archive.extractfile(member)):
-                yield Source(name, file.read)
+            if member.isfile() and not is_clutter(member.name):
+                yield _tar_member(name, archive.fileobj, member.size)
     while source.read(_CHUNK_BYTES):  # a compressor's checksum comes last
         pass
