@@ -19,7 +19,8 @@ def words_without_header(grid: Grid) -> Iterator[Fields]:
     rows = grid.rows
     if grid.kind == "text":
         rows = ((n, split(line, _COLUMN_SEPARATORS)) for n, (line,) in rows if not line.startswith(("# ", "```")))
-    sample, size = [], 0
+    sample: list[Row] = []
+    size = 0
     while len(sample) < _SAMPLE_ROWS and size < _SAMPLE_CELLS and (row := next(rows, None)):
         sample.append(row)
         size += len(row[1])

@@ -99,6 +99,8 @@ def _sources(paths: Sequence[str], on_bytes: Callable[[int], None]) -> Iterator[
 
 
 def _file_sources(path: Path, on_bytes: Callable[[int], None]) -> Iterator[Source]:
+    unreported = path.stat().st_size if path.is_file() else sys.maxsize
+
     def advance(count: int) -> None:
         # Parts of a zip are read twice and others never, yet the reports must add up to the file's size.
         nonlocal unreported
@@ -107,7 +109,6 @@ def _file_sources(path: Path, on_bytes: Callable[[int], None]) -> Iterator[Sourc
         on_bytes(count)
 
     with reading(str(path)), path.open("rb") as stream:
-        unreported = path.stat().st_size if path.is_file() else sys.maxsize
         yield from unpack(str(path), Meter(stream, advance))
-        if path.is_file():
-            advance(unreported)
+    if path.is_file():
+        advance(unreported)

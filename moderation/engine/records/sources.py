@@ -8,7 +8,7 @@ import re
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
-from typing import Any, Self
+from typing import IO, Any, Self
 
 from lexicon.engine.files.errors import InputError, reading
 from lexicon.engine.files.tables import join_chunks
@@ -59,7 +59,7 @@ class Meter(io.RawIOBase):
 class Source:
     """A named stream whose first bytes can be looked at before it is read."""
 
-    def __init__(self, name: str, read: Callable[[int], bytes], *, file: io.BufferedReader | None = None) -> None:
+    def __init__(self, name: str, read: Callable[[int], bytes], *, file: IO[bytes] | None = None) -> None:
         self.name, self.file, self._read = name, file, read
         self.head = b""
         self.extend_head()
@@ -136,7 +136,7 @@ def _expanding(name: str, stream: Any, meter: Meter) -> Source:
 
 
 def _zip_members(source: Source, meter: Meter) -> Iterator[Source]:
-    file: io.BufferedReader | io.BytesIO | None = source.file
+    file = source.file
     if file is None or not file.seekable():
         file = io.BytesIO(join_chunks(source.name, source.chunks(), MAX_NESTED_ZIP_BYTES))
     with zipfile.ZipFile(file) as archive:

@@ -70,6 +70,10 @@ def test_charsets_are_read_as_senders_really_label_them(text, encoding, label):
     assert (mail.subject, mail.body) == (text, text)
 
 
+def test_one_broken_character_does_not_spoil_unlabelled_text():
+    assert read_mail(part(b"\xb7\n" + ADVERT.encode("gbk"))).body.endswith(ADVERT)
+
+
 def test_text_under_a_doubted_label_is_still_scored():
     assert (
         "代开发票"

@@ -56,7 +56,7 @@ def read(tmp_path):
 @pytest.fixture
 def pipe(monkeypatch):
     reading, writing = os.pipe()
-    with open(reading) as stdin, open(writing, "wb", buffering=0) as writer:
+    with os.fdopen(reading) as stdin, os.fdopen(writing, "wb", buffering=0) as writer:
         monkeypatch.setattr("sys.stdin", stdin)
         yield writer
 
