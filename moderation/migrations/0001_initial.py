@@ -170,6 +170,39 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "audit_percent",
+                    models.FloatField(
+                        default=0.1,
+                        help_text="The share of passed and blocked messages that reviewers check, to measure the true error rates.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(100),
+                        ],
+                        verbose_name="audited at random (%)",
+                    ),
+                ),
+                (
+                    "overdue_hours",
+                    models.PositiveIntegerField(
+                        default=24,
+                        validators=[django.core.validators.MinValueValidator(1)],
+                        verbose_name="overdue after (hours)",
+                    ),
+                ),
+                (
+                    "overdue_action",
+                    models.CharField(
+                        choices=[("wait", "They keep waiting"), ("pass", "Pass"), ("block", "Block")],
+                        default="wait",
+                        max_length=10,
+                        verbose_name="what happens to overdue items",
+                    ),
+                ),
+                (
+                    "daily_capacity",
+                    models.PositiveIntegerField(blank=True, null=True, verbose_name="review capacity (items a day)"),
+                ),
+                (
                     "flag_review",
                     models.BooleanField(
                         default=True,
