@@ -14,6 +14,7 @@ SCORING, TRAINING, DELIVERY = "scoring", "training", "delivery"
 TASKS = {
     "moderation.tasks.score_pending": (SCORING, 5),
     "moderation.tasks.perform_runs": (TRAINING, 30),
+    "moderation.tasks.tend_queue": (DELIVERY, 5),
     "moderation.tasks.deliver_webhooks": (DELIVERY, 2),
 }
 

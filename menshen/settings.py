@@ -23,6 +23,8 @@ REDIS_URL = environment.redis_url()
 WEB_WORKERS = environment.number("MENSHEN_WEB_WORKERS", 1, least=1, most=64)
 NIGHTLY_HOUR = environment.number("MENSHEN_NIGHTLY_HOUR", 3, least=0, most=23)
 WEBHOOK_NETWORKS = environment.networks("MENSHEN_WEBHOOK_NETWORKS")
+MAIL_RELEASE_HOST = environment.text("MENSHEN_RELEASE_HOST", "127.0.0.1")
+MAIL_RELEASE_PORT = environment.number("MENSHEN_RELEASE_PORT", 10026, least=1, most=65535)
 
 INSTALLED_APPS = [
     "moderation",

@@ -1,5 +1,5 @@
 from menshen.celery import app
-from moderation.services import deliveries, nightly, scoring
+from moderation.services import deliveries, nightly, queue, scoring
 
 
 @app.task
@@ -15,3 +15,8 @@ def perform_runs() -> None:
 @app.task
 def deliver_webhooks() -> None:
     deliveries.deliver_due()
+
+
+@app.task
+def tend_queue() -> None:
+    queue.tend()

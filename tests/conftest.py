@@ -11,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from lexicon.engine.folding import fold_text
 from lexicon.models import Category, Entry
 from lexicon.services.versions import editing
+from moderation.models import Scene
 from moderation.services import runs
 from moderation.services.keys import create_key
 from tests.corpus import labelled, write_jsonl
@@ -77,6 +78,7 @@ class Api(Client):
 
 @pytest.fixture
 def api(db):
+    Scene.objects.update(audit_percent=0)  # a random audit would make counts of the queue flaky
     return Api()
 
 

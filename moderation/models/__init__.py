@@ -1,5 +1,6 @@
 from moderation.models.clients import ApiKey, Client, Scope
-from moderation.models.messages import Action, Decision, EntryHit, Message, Status
+from moderation.models.decisions import Decision
+from moderation.models.messages import Action, EntryHit, Message, Status
 from moderation.models.queue import QueueItem, Reason
 from moderation.models.runs import Run
 from moderation.models.samples import Label, Sample, SampleImport

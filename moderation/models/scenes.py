@@ -40,6 +40,22 @@ class Scene(models.Model):
     shadow = models.BooleanField(
         _("shadow mode"), default=False, help_text=_("Record and queue as usual, but always answer pass.")
     )
+    audit_percent = models.FloatField(
+        _("audited at random (%)"),
+        default=0.1,
+        validators=[MinValueValidator(0), MaxValueValidator(100)],
+        help_text=_("The share of passed and blocked messages that reviewers check, to measure the true error rates."),
+    )
+    overdue_hours = models.PositiveIntegerField(
+        _("overdue after (hours)"), default=24, validators=[MinValueValidator(1)]
+    )
+    overdue_action = models.CharField(
+        _("what happens to overdue items"),
+        max_length=10,
+        choices=[("wait", _("They keep waiting")), ("pass", _("Pass")), ("block", _("Block"))],
+        default="wait",
+    )
+    daily_capacity = models.PositiveIntegerField(_("review capacity (items a day)"), null=True, blank=True)
     flag_review = models.BooleanField(
         _("review counts as flagged"),
         default=True,

@@ -7,7 +7,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from moderation.models.clients import Client
-from moderation.models.messages import Decision, Message
+from moderation.models.decisions import Decision
+from moderation.models.messages import Message
 
 
 def new_secret() -> str:

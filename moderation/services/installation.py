@@ -10,7 +10,7 @@ from moderation.models import DEFAULT_SCENE, MAIL_SCENE, Scene
 def create_fixed_rows() -> None:
     if not {Scene._meta.db_table, Category._meta.db_table} <= set(connection.introspection.table_names()):
         return  # only another app was migrated
-    for slug in (DEFAULT_SCENE, MAIL_SCENE):
-        Scene.objects.get_or_create(slug=slug)
+    Scene.objects.get_or_create(slug=DEFAULT_SCENE)
+    Scene.objects.get_or_create(slug=MAIL_SCENE, defaults={"audit_percent": 0})  # mail that passes is private
     if not Category.objects.exists():
         Category.objects.bulk_create(Category(code=code) for code in BUILT_IN_CATEGORIES)

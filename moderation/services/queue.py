@@ -37,3 +37,7 @@ def _rank(verdict: Verdict) -> tuple[str, float]:
     return verdict.categories[
         0
     ] if verdict.categories else "", UNSCORED_RISK if verdict.score is None else verdict.score
+
+
+def tend() -> None:
+    """The queue's background round."""

@@ -6,6 +6,7 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -41,3 +42,9 @@ def decide(request: HttpRequest, message_id: UUID) -> HttpResponse:
     except Refusal as refusal:
         messages.warning(request, str(refusal))
     return redirect("queue")
+
+
+urlpatterns = [
+    path("", queue, name="queue"),
+    path("<uuid:message_id>/decide", decide, name="decide"),
+]
