@@ -11,8 +11,9 @@ import numpy as np
 
 from lexicon.engine.cache import load_tables
 from lexicon.engine.folding import code_points, decode, encode, fold_table, ligatures
-from lexicon.engine.kernels.layout import ENDING, FIRST_SYLLABLE, HAN, Language, Lexicon
+from lexicon.engine.kernels.layout import BEGINNING_SIDE, ENDING, FIRST_SYLLABLE, HAN, Language, Lexicon
 from lexicon.engine.kernels.literal import FIRST_LIGATURE, build_reach, fold_batch
+from lexicon.engine.kernels.options import build_beginnings
 from lexicon.engine.kernels.scan import described, scan
 from lexicon.engine.kernels.trie import build_trie
 
@@ -83,6 +84,8 @@ def _build_lexicon(spellings: Sequence[str], disguisable: Sequence[int]) -> Lexi
             paths.append(path)
             owners.append(index)
     trie, nodes = build_trie(paths)
+    beginnings = np.zeros((BEGINNING_SIDE, BEGINNING_SIDE), np.uint16)
+    build_beginnings(*code_points(paths), beginnings)
 
     order = np.argsort(nodes, kind="stable")
     ending_nodes, firsts, counts = np.unique(nodes[order], return_index=True, return_counts=True)
@@ -96,7 +99,16 @@ def _build_lexicon(spellings: Sequence[str], disguisable: Sequence[int]) -> Lexi
     crowds = Counter(len(words[index]) for index in disguisable if has_han[index])
     by_length = {length: MARGIN + math.log(max(count / CROWD, 1)) for length, count in crowds.items()}
     margins = np.where(has_han, [by_length.get(len(word), MARGIN) for word in words], LATIN_MARGIN).astype(np.float32)
-    return Lexicon(trie, endings, characters, bounds, margins, np.array(list(map(len, spellings)), np.int32))
+    return Lexicon(
+        trie,
+        beginnings,
+        endings,
+        characters,
+        bounds,
+        margins,
+        by_length.get(2, MARGIN),
+        np.array(list(map(len, spellings)), np.int32),
+    )
 
 
 def _pronunciations(word: str, commonest: str) -> Iterator[str]:

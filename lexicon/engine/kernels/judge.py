@@ -5,12 +5,14 @@ import numpy as np
 from lexicon.engine.kernels import inner
 from lexicon.engine.kernels.layout import (
     ANY_CHARACTER,
+    AS_WRITTEN,
     BOUNDARY,
     DIGIT,
     EXACT,
     FIRST_SYLLABLE,
     HAN,
     IMPLAUSIBLE,
+    IMPOSSIBLE,
     INITIALS,
     INSIDE_WORD,
     KEPT,
@@ -23,7 +25,7 @@ from lexicon.engine.kernels.layout import (
     Language,
     Lexicon,
 )
-from lexicon.engine.kernels.units import IMPOSSIBLE, continues_word, cut_cost, span_surprisal
+from lexicon.engine.kernels.units import continues_word, cut_cost, span_surprisal
 
 # The surprisal of a listed word that is written plainly, unless the dictionary makes it likelier.
 LISTED_WORD = 13.0
@@ -66,16 +68,20 @@ def judge_path(
 ) -> int:
     """Add a match for each spelling that ends at this node and that the steps can be read as."""
     start, end = steps[0].start, steps[-1].after
-    if end > steps[-1].end and units[end - 1].category == HAN:
-        return count  # the repeats of a last Han character belong to the next word
+    for edge in (steps[0], steps[-1]):
+        if edge.after > edge.end and units[edge.start].category == HAN:
+            return count  # the repeats of a first or last Han character belong to the words around
     gap_cost, gap_kind, skipped = _gaps(units, steps)
     gain = span_surprisal(units, np.int64(start), np.int64(end)) - skipped - gap_cost
+    least_cost = 0.0
+    for step in steps:
+        least_cost += step.least_cost
     while True:
         spelling = lexicon.endings[ending].spelling
         score = gain - lexicon.margins[spelling]
-        if score >= least_score - 24:
+        if score - least_cost >= least_score:
             word = lexicon.characters[lexicon.bounds[spelling] : lexicon.bounds[spelling + 1]]
-            cost, kind = _read(units, language, lexicon.trie, steps, word)
+            cost, kind = _read(units, language, steps, word)
             # A word written without its spaces counts as noise; one written as listed is the automaton's to find.
             kind = max(kind, gap_kind, NOISE if len(word) < lexicon.lengths[spelling] else EXACT)
             if kind != EXACT and score - cost >= least_score and _is_whole(units, language, steps, word):
@@ -111,9 +117,7 @@ def _gaps(units: np.ndarray, steps: np.ndarray) -> tuple[float, int, float]:
 
 
 @inner
-def _read(
-    units: np.ndarray, language: Language, trie: np.ndarray, steps: np.ndarray, word: np.ndarray
-) -> tuple[float, int]:
+def _read(units: np.ndarray, language: Language, steps: np.ndarray, word: np.ndarray) -> tuple[float, int]:
     """The cost of reading the steps as this word, and the most far-fetched kind among them."""
     total, kind, han_count, pinyin_count, initial_count = 0.0, EXACT, 0, 0, 0
     for index in range(len(steps)):
@@ -123,10 +127,10 @@ def _read(
         if unit.character == word[index] and step.end == step.start + 1:
             continue
         branch = step.branch
-        if branch < 0:
-            branch = _own_branch(language, unit)
-            if branch < 0:
-                return IMPOSSIBLE, kind
+        if branch == AS_WRITTEN:
+            branch = language.characters[min(unit.character, FIRST_SYLLABLE - 1)].own_branch
+        if branch == AS_WRITTEN:
+            return IMPOSSIBLE, kind
         cost, step_kind = IMPOSSIBLE, EXACT
         for reading in language.readings[
             language.branches[branch].first_reading : language.branches[branch].last_reading
@@ -136,26 +140,12 @@ def _read(
         total += cost
         kind = max(kind, step_kind)
         pinyin_count += step_kind == PINYIN
-        initial_count += step_kind != PINYIN and unit.category == LETTER and trie[step.node].symbol >= FIRST_SYLLABLE
+        initial_count += step_kind != PINYIN and unit.category == LETTER and step.symbol >= FIRST_SYLLABLE
     if initial_count > 2 * han_count or (initial_count and pinyin_count):
         return IMPOSSIBLE, kind
     if han_count == 0 and pinyin_count in (1, 2) and not han_nearby(units, steps[0].start, steps[-1].after):
         return IMPOSSIBLE, kind
     return total, kind
-
-
-@inner
-def _own_branch(language: Language, unit: np.void) -> int:
-    """The branch that leads from a unit to other characters with its own symbol, or -1."""
-    disguise = unit.disguise
-    while disguise >= 0:
-        written = language.disguises[disguise]
-        if written.length == 1:
-            for index in range(written.first_branch, written.last_branch):
-                if language.branches[index].symbol == unit.symbol:
-                    return index
-        disguise = written.shorter
-    return -1
 
 
 @inner

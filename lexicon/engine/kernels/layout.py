@@ -14,6 +14,13 @@ from lexicon.engine.terms import KINDS, REASONS
 FIRST_SYLLABLE = 0x40000
 LONGEST_DICTIONARY_WORD = 8
 NO_NODE = -1
+IMPOSSIBLE = 1e30  # a surprisal or cost; as a score, certainty
+
+# `Lexicon.beginnings` has a cell for each first and second symbol, with a bit for each remainder of a third symbol
+# by THIRD_BITS, and the bit PAIR_ENDS if those two are a whole spelling.
+BEGINNING_SIDE = 512
+THIRD_BITS = 15
+PAIR_ENDS = 1 << THIRD_BITS
 
 EXACT, NOISE, STUTTER, PINYIN, INITIALS = map(KINDS.index, ("exact", "noise", "stutter", "pinyin", "initials"))
 INSIDE_WORD, BOUNDARY, IMPLAUSIBLE = map(REASONS.index, ("inside_word", "boundary", "implausible"))
@@ -28,7 +35,10 @@ CHARACTER = np.dtype(
         ("symbol", "i4"),
         ("surprisal", "f4"),  # as a word of its own
         ("word_node", "i4"),  # in the dictionary's trie
-        ("disguise_node", "i4"),  # in the trie of disguises
+        ("disguise_node", "i4"),  # in the trie of disguises, if any longer ones begin with it
+        ("disguise", "i4"),  # that of the character alone
+        ("own_branch", "i4"),  # to the other characters with its symbol; not among the disguise's branches
+        ("least_cost", "f4"),  # of those branches
         ("category", "u1"),
         ("is_rare", "?"),
     ],
@@ -51,14 +61,24 @@ UNIT = np.dtype(
         ("symbol", "i4"),
         ("disguise", "i4"),  # the longest that starts here
         ("run_end", "i4"),  # where this character stops repeating
+        ("least_cost", "f4"),  # of its disguises' branches
+        ("first_option", "i4"),
+        ("last_option", "i4"),  # past its own options and those of the units that can be reached by skipping it
+        ("third_bits", "i4"),  # of these options' symbols
+        ("promise", "f4"),
         ("suspicion", "f4"),
         ("category", "u1"),
         ("may_be_initial", "?"),
+        ("is_rare", "?"),
     ],
     align=True,
 )
-# One character of a word, read from the units start:end and repeated until `after`.
-STEP = np.dtype([(name, "i4") for name in ("node", "depth", "start", "end", "after", "branch")] + [("gain", "f4")])
+# One way of reading the units start:end as a symbol, with any repeats of them until `after`.
+OPTION = np.dtype([(name, "i4") for name in ("symbol", "branch", "start", "end", "after")] + [("least_cost", "f4")])
+AS_WRITTEN = -1  # in the place of a branch: the unit stands for itself, or for a character with its own symbol
+STEP = np.dtype([("node", "i4"), ("depth", "i4"), ("option", "i4"), ("gain", "f4")])
+# The spellings that end at one node of the trie stand together.
+ENDING = np.dtype([("spelling", "i4"), ("is_last", "?")], align=True)
 MATCH = np.dtype([(name, "i4") for name in ("text", "start", "end", "spelling", "kind", "reason")] + [("score", "f4")])
 
 
@@ -77,12 +97,17 @@ class Lexicon(NamedTuple):
     """The spellings that may be disguised."""
 
     trie: np.ndarray  # keyed by symbols; a value indexes `endings`
+    beginnings: np.ndarray
     endings: np.ndarray
     characters: np.ndarray  # of all spellings, end to end
     bounds: np.ndarray
     margins: np.ndarray  # what a disguise of each spelling must gain
+    pair_margin: float  # that of two Han characters
     lengths: np.ndarray  # of each spelling, with the spaces that `characters` leaves out
 
 
-# The spellings that end at a trie node stand together.
-ENDING = np.dtype([("spelling", "i4"), ("is_last", "?")], align=True)
+class Workspace(NamedTuple):
+    options: np.ndarray
+    stack: np.ndarray
+    path: np.ndarray  # the options taken so far
+    matches: np.ndarray

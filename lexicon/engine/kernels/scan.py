@@ -4,7 +4,20 @@ import numpy as np
 
 from lexicon.engine.kernels import inner, kernel
 from lexicon.engine.kernels.judge import judge_literal
-from lexicon.engine.kernels.layout import EXACT, IMPLAUSIBLE, KEPT, MATCH, STEP, UNIT, Language, Lexicon
+from lexicon.engine.kernels.layout import (
+    EXACT,
+    IMPLAUSIBLE,
+    IMPOSSIBLE,
+    KEPT,
+    MATCH,
+    OPTION,
+    STEP,
+    UNIT,
+    Language,
+    Lexicon,
+    Workspace,
+)
+from lexicon.engine.kernels.options import MOST_OPTIONS, list_options
 from lexicon.engine.kernels.units import describe
 from lexicon.engine.kernels.walk import MOST_STEPS, walk
 
@@ -12,7 +25,6 @@ from lexicon.engine.kernels.walk import MOST_STEPS, walk
 # nearby each add to its score, up to a limit.
 NEARBY = 40
 RARE_CHARACTER_BONUS, STRONG_MATCH_BONUS, HIGHEST_BONUS = 1.0, 3.0, 6.0
-LITERAL_SCORE = 1e6
 
 
 @kernel
@@ -36,8 +48,8 @@ def scan(
     for text in range(len(bounds) - 1):
         longest = max(longest, folded_bounds[text + 1] - folded_bounds[text])
     all_units = np.empty(longest + 1, UNIT)
-    stack, path = np.empty(MOST_STEPS, STEP), np.empty(MOST_STEPS + 1, STEP)
-    matches = np.empty(len(literals) + 64, MATCH)
+    options, matches = np.empty(4 * longest + 2 * MOST_OPTIONS, OPTION), np.empty(len(literals) + 64, MATCH)
+    stack, path = np.empty(MOST_STEPS, STEP), np.empty(MOST_STEPS, OPTION)
     count = literal = np.int64(0)
     for text in range(len(bounds) - 1):
         first, last = folded_bounds[text], folded_bounds[text + 1]
@@ -48,21 +60,29 @@ def scan(
             continue
         units = all_units[: last - first + 1]
         describe(units, folded[first:last], origins[first:last], points, language)
+        end = count
+        if len(lexicon.endings):
+            while not list_options(units, language, lexicon.beginnings, options):
+                options = np.empty(2 * len(options), OPTION)
         while True:
-            end = walk(units, language, lexicon, stack, path, matches, count, -HIGHEST_BONUS - near_miss)
+            if len(lexicon.endings):
+                end = _find_disguised(
+                    units, language, lexicon, Workspace(options, stack, path, matches), count, near_miss
+                )
             if end + literal - first_literal <= len(matches):
                 break
-            matches = _grown(matches, 2 * (end + literal - first_literal))
-        if end > count:
-            end = count + _settle(units, matches[count:end], near_miss)
+            earlier, matches = matches, np.empty(2 * (end + literal - first_literal), MATCH)
+            for index in range(count):
+                matches[index] = earlier[index]
         for row in range(first_literal, literal):
             match = matches[end]
-            match.spelling, match.kind, match.score = literals[row, 1], EXACT, LITERAL_SCORE
+            match.spelling, match.kind, match.score = literals[row, 1], EXACT, IMPOSSIBLE
             match.end = literals[row, 0] + 1 - first
             match.start = match.end - lexicon.lengths[match.spelling]
             match.reason = judge_literal(units, np.int64(match.start), np.int64(match.end))
             end += 1
-        for match in matches[count:end]:
+        for index in range(count, end):
+            match = matches[index]
             match.text = text
             match.start = origins[first + match.start] - bounds[text]
             match.end = origins[first + match.end - 1] + 1 - bounds[text]
@@ -77,31 +97,46 @@ def described(folded: np.ndarray, origins: np.ndarray, points: np.ndarray, langu
     return units
 
 
-@kernel
-def _grown(matches: np.ndarray, size: int) -> np.ndarray:
-    larger = np.empty(size, MATCH)
-    for index in range(len(matches)):
-        larger[index] = matches[index]
-    return larger
+@inner
+def _find_disguised(
+    units: np.ndarray, language: Language, lexicon: Lexicon, space: Workspace, count: int, near_miss: float
+) -> int:
+    """Add the text's disguised matches to the `count` earlier ones. If they do not fit, say how many there may be."""
+    bonus = 0.0
+    for position in range(len(units)):
+        units[position].suspicion = RARE_CHARACTER_BONUS * units[position].is_rare
+        bonus = min(bonus + units[position].suspicion, HIGHEST_BONUS)
+    # Weak matches are many, and are looked for only once a strong one has shown that they could be kept.
+    while True:
+        end = walk(units, language, lexicon, space, count, -bonus - near_miss)
+        if end == count or end > len(space.matches):
+            return end
+        if not _mark_strong(units, space.matches[count:end]) or bonus == HIGHEST_BONUS:
+            return count + _settle(units, space.matches[count:end], near_miss)
+        bonus = HIGHEST_BONUS
+
+
+@inner
+def _mark_strong(units: np.ndarray, matches: np.ndarray) -> bool:
+    found = False
+    for match in matches:
+        if match.score >= 0:
+            units[match.start].suspicion = STRONG_MATCH_BONUS
+            found = True
+    return found
 
 
 @inner
 def _settle(units: np.ndarray, matches: np.ndarray, near_miss: float) -> int:
     """Add each match's bonus, keep those worth returning at the front, and count them."""
-    for unit in units:
-        unit.suspicion *= RARE_CHARACTER_BONUS
-    for match in matches:
-        if match.score >= 0:
-            units[match.start].suspicion = STRONG_MATCH_BONUS
     total = 0.0
     for unit in units:  # from here on, a unit's suspicion is the sum of that before it
         unit.suspicion, total = total, total + unit.suspicion
     count = 0
     for match in matches:
-        around = (
-            units[min(match.end + NEARBY, len(units) - 1)].suspicion - units[max(match.start - NEARBY, 0)].suspicion
-        )
-        match.score += min(around - (units[match.end].suspicion - units[match.start].suspicion), HIGHEST_BONUS)
+        left = units[match.start].suspicion - units[max(match.start - NEARBY, 0)].suspicion
+        right = units[min(match.end + NEARBY, len(units) - 1)].suspicion - units[match.end].suspicion
+        match.score += min(left + right, HIGHEST_BONUS)
         match.reason = KEPT if match.score >= 0 else IMPLAUSIBLE
         if match.score >= -near_miss:
             matches[count] = match

@@ -7,6 +7,7 @@ from lexicon.engine.kernels.layout import (
     DIGIT,
     FIRST_SYLLABLE,
     HAN,
+    IMPOSSIBLE,
     LETTER,
     LINE_BREAK,
     LONGEST_DICTIONARY_WORD,
@@ -17,8 +18,7 @@ from lexicon.engine.kernels.layout import (
 )
 from lexicon.engine.kernels.trie import NO_VALUE, child
 
-MOST_INITIALS = 3
-IMPOSSIBLE = 1e30
+MOST_INITIALS = 2
 
 
 @inner
@@ -28,19 +28,18 @@ def describe(
     """Fill in `units`, which has one more than `folded` to stand for the end of the text."""
     size = len(folded)
     end = units[size]
-    end.character, end.symbol, end.category, end.disguise, end.onward, end.suspicion = 0, 0, SYMBOL, NO_VALUE, 0, 0
-    end.before = IMPOSSIBLE
+    end.character, end.category, end.is_rare, end.before, end.onward = 0, SYMBOL, False, IMPOSSIBLE, 0
     for position in range(size - 1, -1, -1):
         unit, following = units[position], units[position + 1]
         facts = language.characters[min(folded[position], FIRST_SYLLABLE - 1)]
         unit.character = folded[position]
         unit.symbol = facts.symbol if unit.character < FIRST_SYLLABLE else unit.character
         unit.category = facts.category
-        unit.suspicion = facts.is_rare
+        unit.is_rare = facts.is_rare
         unit.may_be_initial = False
         unit.before = IMPOSSIBLE
         unit.run_end = following.run_end if following.character == unit.character else position + 1
-        unit.disguise = _longest_disguise(folded, position, facts.disguise_node, language.disguise_trie)
+        _look_up_disguises(units, position, facts, language.disguise_trie)
         _look_up_words(units, position, facts, language.dictionary)
         if unit.category == SPACE and position + 1 < size:
             for point in points[origins[position] : origins[position + 1]]:
@@ -104,15 +103,15 @@ def _look_up_words(units: np.ndarray, position: int, facts: np.void, dictionary:
 
 
 @inner
-def _longest_disguise(folded: np.ndarray, position: int, first_node: int, trie: np.ndarray) -> int:
-    longest = NO_VALUE
-    node = np.int64(first_node)
+def _look_up_disguises(units: np.ndarray, position: int, facts: np.void, trie: np.ndarray) -> None:
+    unit = units[position]
+    unit.disguise, unit.least_cost = facts.disguise, facts.least_cost
+    node = np.int64(facts.disguise_node)
     while node != NO_NODE:
-        if trie[node].value != NO_VALUE:
-            longest = trie[node].value
         position += 1
-        node = child(trie, node, np.int32(folded[position])) if position < len(folded) else NO_NODE
-    return longest
+        node = child(trie, node, units[position].character)
+        if node != NO_NODE and trie[node].value != NO_VALUE:
+            unit.disguise, unit.least_cost = trie[node].value, -IMPOSSIBLE
 
 
 @inner

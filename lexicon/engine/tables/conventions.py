@@ -46,8 +46,14 @@ NUMERALS = {
     "1000": "千仟",
 }
 
-# Signs and letters that are read aloud as a syllable, and the character that they first bring to mind.
-SPOKEN_SIGNS = {"+": "加", "十": "加", "v": "微", "q": "扣", "¥": "元", "$": "钱", "の": "的", "〇": "零", "π": "派"}
+# Signs and letters that are read aloud as a character.
+SPOKEN_SIGNS = {"加": "+ 十 ┼ ╋ ✙ ✛ ✜ †", "微": "v \\/", "扣": "q", "元": "¥", "钱": "$", "的": "の", "一": "—"}
+
+# Kana, letters and signs that pass for a part of a split character.
+PART_LOOKALIKES = {
+    "亻": "イィ", "力": "カヵ", "口": "ロ囗", "工": "エ", "夕": "タ", "卜": "ト", "礻": "ネ", "衤": "ネ", "厶": "ム", "匕": "ヒ",
+    "八": "ハ", "氵": "シ", "扌": "才オ", "阝": "β", "木": "ホ", "十": "+", "日": "曰",
+}  # fmt: skip
 
 # What people say for an emoji, where its Unicode name in Chinese says something else or more.
 EMOJI_READINGS = {

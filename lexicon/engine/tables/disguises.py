@@ -5,6 +5,7 @@ A cost is roughly the surprisal, in nats, of someone who means the character cho
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import emoji
@@ -15,6 +16,10 @@ from lexicon.engine.tables import conventions
 from lexicon.engine.tables.shapes import Shapes
 from lexicon.engine.tables.sounds import all_readings, living_readings
 
+# By a character's count within all of the dictionary's words: a disguise stands for a common character, and an
+# everyday one is not read as another for a loose resemblance alone.
+COMMON_COUNT, EVERYDAY_COUNT = 20, 10_000
+
 SAME_SOUND, OTHER_READING, ARCHAIC_READING, NEAR_SOUND = 5.5, 6.5, 8.0, 8.0
 # By the relation between the shapes: when the sounds are the same, near, and unrelated.
 SHAPE_COSTS = {
@@ -24,8 +29,9 @@ SHAPE_COSTS = {
     "series": (3.5, 5.0, 7.5),
     "cousin": (3.5, 5.0, 7.5),
 }
-SPLIT_COSTS = {2: 6.0, 3: 12.0}
-NUMERAL, SPOKEN_SIGN, EMOJI_READING, EMOJI_NAME, BY_SOUND = 1.0, 1.0, 1.0, 3.0, 2.0
+SPLIT_COSTS = {2: 5.0, 3: 11.0}
+NUMERAL, SPOKEN_SIGN, HAN_AS_SIGN = 1.0, -4.0, 2.0
+EMOJI_READING, EMOJI_NAME, BY_SOUND = 1.0, 3.0, 2.0
 LEET = 2.0
 # Letters are cheap as text, but pinyin among Han characters says more than its letters do.
 PINYIN, PINYIN_LETTER, INITIAL = -7.0, 3.0, -2.0
@@ -42,7 +48,9 @@ class Reading(NamedTuple):
 
 
 class Disguises:
-    def __init__(self, common: set[str]) -> None:
+    def __init__(self, frequencies: dict[str, float]) -> None:
+        common = {character for character, count in frequencies.items() if count >= COMMON_COUNT}
+        self._everyday = {character for character, count in frequencies.items() if count >= EVERYDAY_COUNT}
         self._fold_table = fold_table()[:0x40000].tolist()
         self.sounds = all_readings()
         self.living = living_readings()
@@ -64,7 +72,8 @@ class Disguises:
         for route in (self._homophones, self._lookalikes, self._pinyin, self._signs, self._emoji, self._latin):
             yield from route()
         for parts, whole in self._shapes.splits():
-            yield self._as_character(parts, whole, SPLIT_COSTS[len(parts)], "split")
+            for written in product(*(part + conventions.PART_LOOKALIKES.get(part, "") for part in parts)):
+                yield self._as_character("".join(written), whole, SPLIT_COSTS[len(parts)], "split")
 
     def _as_character(self, written: str, character: str, cost: float, kind: str) -> Reading:
         return Reading(written, self.sounds.get(character, [""])[0], character, cost, kind)
@@ -82,7 +91,8 @@ class Disguises:
             yield Reading(written, sounds[0], "", SAME_SOUND, "homophone")
             for sound in sounds[1:]:
                 cost = OTHER_READING if sound in self.living[written] else ARCHAIC_READING
-                yield Reading(written, sound, "", cost, "homophone")
+                if cost == OTHER_READING or written not in self._everyday:
+                    yield Reading(written, sound, "", cost, "homophone")
             for sound in self._near.get(sounds[0], ()):
                 yield Reading(written, sound, "", NEAR_SOUND, "homophone")
 
@@ -92,7 +102,7 @@ class Disguises:
             sounds, sound = self.sounds.get(written, [""]), self.sounds.get(meant, [""])[0]
             if sound == sounds[0]:
                 yield Reading(written, sound, meant, same, "lookalike" if relation == "variant" else "homophone")
-            else:
+            elif written not in self._everyday or relation in ("variant", "twin"):
                 is_near = sound in sounds or _rhyme(sound) == _rhyme(sounds[0])
                 yield Reading(written, sound, meant, near if is_near else unrelated, "lookalike")
 
@@ -113,8 +123,10 @@ class Disguises:
                     yield Reading(numeral, "", digits, SAME_SOUND, "digits")
                 for other in numerals.replace(numeral, ""):
                     yield self._as_character(numeral, other, SHAPE_COSTS["twin"][0], "digits")
-        for sign, character in conventions.SPOKEN_SIGNS.items():
-            yield from self._as_spoken(sign, character, INITIAL - 1 if sign.isascii() else SPOKEN_SIGN, "homophone")
+        for character, signs in conventions.SPOKEN_SIGNS.items():
+            for sign in signs.split():
+                cost = HAN_AS_SIGN if sign in self.sounds else SPOKEN_SIGN + 4 * (len(sign) - 1)
+                yield from self._as_spoken(sign, character, cost, "homophone")
 
     def _emoji(self) -> Iterator[Reading]:
         emoji.config.load_language("zh")

@@ -12,13 +12,13 @@ import numpy as np
 from lexicon.engine.folding import code_points, decode, encode, fold_table, syllable_names
 from lexicon.engine.kernels import layout
 from lexicon.engine.kernels.layout import FIRST_SYLLABLE
-from lexicon.engine.kernels.trie import build_trie
+from lexicon.engine.kernels.trie import NO_VALUE, build_trie
 from lexicon.engine.tables.conventions import STROKES
 from lexicon.engine.tables.disguises import Disguises, Reading
 from lexicon.engine.terms import KINDS
 
 MODERN_WORD_COUNT = 2000
-COMMON_CHARACTER_COUNT, RARE_CHARACTER_COUNT = 20, 300  # counts within all words
+RARE_CHARACTER_COUNT = 300  # within all words
 HIGHEST_SURPRISAL = 16.0
 # Only Han text has a language model. Any other character has the surprisal of its category.
 SURPRISALS = {
@@ -52,12 +52,11 @@ def build() -> dict[str, np.ndarray]:
     characters["is_rare"] = is_han & (frequencies < RARE_CHARACTER_COUNT)
     characters["word_node"] = _first_nodes(dictionary)
 
-    disguises = Disguises(set(decode(np.flatnonzero(is_han & (frequencies >= COMMON_CHARACTER_COUNT)))))
+    disguises = Disguises({chr(point): frequencies[point] for point in np.flatnonzero(is_han & (frequencies > 0))})
     symbols = {name: FIRST_SYLLABLE + index for index, name in enumerate(syllable_names())}
     characters["symbol"] = np.arange(FIRST_SYLLABLE)
     characters["symbol"][list(map(ord, disguises.sounds))] = [symbols[s[0]] for s in disguises.sounds.values()]
-    tables = _disguise_tables(list(disguises.readings()), symbols, characters["surprisal"])
-    characters["disguise_node"] = _first_nodes(tables["disguise_trie"])
+    tables = _disguise_tables(list(disguises.readings()), symbols, characters)
 
     polyphones = [
         character + "".join(chr(symbols[sound]) for sound in sounds)
@@ -108,10 +107,11 @@ def _first_nodes(trie: np.ndarray) -> np.ndarray:
     return nodes
 
 
-def _disguise_tables(readings: list[Reading], symbols: dict[str, int], surprisals: np.ndarray) -> dict[str, np.ndarray]:
+def _disguise_tables(readings: list[Reading], symbols: dict[str, int], characters: np.ndarray) -> dict[str, np.ndarray]:
+    """Pack the readings, and point `characters` at them."""
     ids = {written: index for index, written in enumerate(sorted({reading.written for reading in readings}))}
     points, bounds = code_points(list(ids))
-    as_text = np.add.reduceat(surprisals[points], bounds[:-1])
+    as_text = np.add.reduceat(characters["surprisal"][points], bounds[:-1])
     rows = np.array(
         [
             (ids[written], symbols[syllable] if syllable else ord(meant), ord(meant or "\0"), cost, KINDS.index(kind))
@@ -130,17 +130,34 @@ def _disguise_tables(readings: list[Reading], symbols: dict[str, int], surprisal
     branches["first_reading"], branches["last_reading"] = starts, [*starts[1:], len(rows)]
     owners = rows["disguise"][starts]
 
+    first_characters, is_single = points[bounds[:-1]], np.diff(bounds) == 1
+    is_own = is_single[owners] & (branches["symbol"] == characters["symbol"][first_characters[owners]])
+    order = np.lexsort([branches["least_cost"], owners, is_own])
+    branches, owners, others = branches[order], owners[order], np.count_nonzero(~is_own)
+
     disguises = np.zeros(len(ids), layout.DISGUISE)
     disguises["length"] = np.diff(bounds)
-    disguises["first_branch"] = np.searchsorted(owners, np.arange(len(ids)))
-    disguises["last_branch"] = np.searchsorted(owners, np.arange(len(ids)), side="right")
+    disguises["first_branch"] = np.searchsorted(owners[:others], np.arange(len(ids)))
+    disguises["last_branch"] = np.searchsorted(owners[:others], np.arange(len(ids)), side="right")
     disguises["shorter"] = [_longest_prefix(written, ids) for written in ids]
     trie, nodes = build_trie(list(ids))
     trie["value"][nodes] = np.arange(len(ids))
+
+    first_nodes = _first_nodes(trie)
+    characters["disguise_node"] = np.where(trie["child_bits"][first_nodes] > 0, first_nodes, layout.NO_NODE)
+    characters["disguise"], characters["own_branch"] = NO_VALUE, layout.AS_WRITTEN
+    characters["disguise"][first_characters[is_single]] = np.flatnonzero(is_single)
+    characters["own_branch"][first_characters[owners[others:]]] = np.arange(others, len(branches))
+    characters["least_cost"] = layout.IMPOSSIBLE
+    np.minimum.at(
+        characters["least_cost"],
+        first_characters[owners[:others]],
+        np.where(is_single[owners[:others]], branches["least_cost"][:others], layout.IMPOSSIBLE),
+    )
     return {
         "disguise_trie": trie,
         "disguises": disguises,
-        "branches": branches[np.lexsort([branches["least_cost"], owners])],
+        "branches": branches,
         "readings": rows[["character", "cost", "kind"]].astype(layout.READING),
     }
 

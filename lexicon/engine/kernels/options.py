@@ -1,0 +1,133 @@
+"""Lists the ways of reading each unit, and how promising each position is as the start of a spelling."""
+
+import numpy as np
+
+from lexicon.engine.kernels import inner, kernel
+from lexicon.engine.kernels.layout import (
+    AS_WRITTEN,
+    BEGINNING_SIDE,
+    DIGIT,
+    FIRST_SYLLABLE,
+    FOREIGN,
+    HAN,
+    IMPOSSIBLE,
+    LETTER,
+    PAIR_ENDS,
+    THIRD_BITS,
+    Language,
+)
+from lexicon.engine.kernels.trie import NO_VALUE
+from lexicon.engine.kernels.units import span_surprisal
+
+LONGEST_GAP = 24
+# A dearer reading than this is tried only if the character fits in so badly that the reading gains something.
+ALWAYS_TRIED, LEAST_GAIN = 5.0, 1.5
+MOST_OPTIONS = 256  # of one unit
+
+
+@kernel
+def build_beginnings(symbols: np.ndarray, bounds: np.ndarray, beginnings: np.ndarray) -> None:
+    """Note how each path of two or more symbols begins."""
+    for path in range(len(bounds) - 1):
+        start = bounds[path]
+        bit = PAIR_ENDS if bounds[path + 1] - start == 2 else 1 << symbols[start + 2] % THIRD_BITS
+        beginnings[_beginning_index(np.int32(symbols[start])), _beginning_index(np.int32(symbols[start + 1]))] |= bit
+
+
+@inner
+def _beginning_index(symbol: int) -> int:
+    """Each syllable has a row and a column of its own, and other symbols share the last 64."""
+    return (symbol if symbol >= FIRST_SYLLABLE else symbol | -64) & BEGINNING_SIDE - 1
+
+
+@inner
+def list_options(units: np.ndarray, language: Language, beginnings: np.ndarray, options: np.ndarray) -> bool:
+    """Fill `options` from its end, so that they stand in the order of the text. False if it is too small."""
+    first = len(options)
+    end = units[-1]
+    end.first_option, end.last_option, end.third_bits = first, first, 0
+    for start in range(len(units) - 2, -1, -1):
+        if first < MOST_OPTIONS:
+            return False
+        unit, following = units[start], units[start + 1]
+        first = _add_options(units, language, start, options, first)
+        unit.first_option, unit.last_option, unit.third_bits = first, following.first_option, 0
+        for index in range(first, following.first_option):
+            unit.third_bits |= 1 << options[index].symbol % THIRD_BITS
+        if unit.category != HAN and _may_skip(units, start):
+            unit.last_option = min(following.last_option, units[min(start + LONGEST_GAP, len(units) - 1)].first_option)
+            unit.third_bits |= following.third_bits
+        is_inside_word = unit.category == LETTER and start > 0 and units[start - 1].category == LETTER
+        unit.promise = -IMPOSSIBLE if is_inside_word else _promise(units, start, beginnings, options)
+    return True
+
+
+@inner
+def _may_skip(units: np.ndarray, position: int) -> bool:
+    """Noise may be skipped, and so may one stray letter or digit between Han characters."""
+    if units[position].category in (LETTER, DIGIT):
+        return position > 0 and units[position - 1].category == HAN == units[position + 1].category
+    return units[position].category >= FOREIGN
+
+
+@inner
+def _add_options(units: np.ndarray, language: Language, start: int, options: np.ndarray, first: int) -> int:
+    unit = units[start]
+    first = _add(units, start, start + 1, np.int64(unit.symbol), np.int64(AS_WRITTEN), 0.0, options, first)
+    if unit.least_cost > _dearest(units, start, start + 1):
+        return first
+    disguise = unit.disguise
+    while disguise != NO_VALUE:
+        written = language.disguises[disguise]
+        end = start + written.length
+        dearest = _dearest(units, start, end)
+        is_never_initial = unit.category == LETTER and written.length == 1 and not unit.may_be_initial
+        for index in range(written.first_branch, written.last_branch):
+            branch = language.branches[index]
+            if branch.least_cost > dearest:
+                break
+            if not (is_never_initial and branch.symbol >= FIRST_SYLLABLE):
+                first = _add(units, start, end, np.int64(branch.symbol), index, branch.least_cost + 0.0, options, first)
+        disguise = written.shorter
+    return first
+
+
+@inner
+def _dearest(units: np.ndarray, start: int, end: int) -> float:
+    return max(ALWAYS_TRIED, span_surprisal(units, start, end) - LEAST_GAIN)
+
+
+@inner
+def _add(
+    units: np.ndarray, start: int, end: int, symbol: int, branch: int, cost: float, options: np.ndarray, first: int
+) -> int:
+    """Add an option, and if its character is repeated, another that takes in the repeats."""
+    after = np.int64(units[start].run_end) if end == start + 1 else end
+    while True:
+        first -= 1
+        option = options[first]
+        option.symbol, option.branch, option.least_cost = symbol, branch, cost
+        option.start, option.end, option.after = start, end, after
+        if after == end:
+            return first
+        after = end
+
+
+@inner
+def _promise(units: np.ndarray, start: int, beginnings: np.ndarray, options: np.ndarray) -> float:
+    """The most that a spelling from here could gain, going by its first three symbols. Mostly there is none."""
+    promise = -IMPOSSIBLE
+    for first_index in range(units[start].first_option, units[start + 1].first_option):
+        first = options[first_index]
+        row = _beginning_index(first.symbol)
+        for second_index in range(units[first.after].first_option, units[first.after].last_option):
+            second = options[second_index]
+            sequels = beginnings[row, _beginning_index(second.symbol)]
+            if sequels & units[second.after].third_bits:
+                return IMPOSSIBLE
+            if sequels & PAIR_ENDS:
+                if min(first.symbol, second.symbol) < FIRST_SYLLABLE:
+                    return IMPOSSIBLE
+                gain = span_surprisal(units, start, np.int64(second.after)) - first.least_cost - second.least_cost
+                promise = max(promise, gain)
+    return promise
