@@ -362,6 +362,31 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="MailRecord",
+            fields=[
+                (
+                    "message",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="mail",
+                        serialize=False,
+                        to="moderation.message",
+                    ),
+                ),
+                ("sender", models.TextField(blank=True, verbose_name="sender")),
+                ("recipients", models.TextField(blank=True, verbose_name="recipients")),
+                ("shown_sender", models.TextField(blank=True)),
+                ("server", models.CharField(blank=True, max_length=64)),
+                ("subject", models.TextField(blank=True, verbose_name="subject")),
+                ("attachments", models.JSONField(default=list)),
+                ("problem", models.TextField(blank=True)),
+                ("rejected", models.BooleanField(default=False)),
+                ("body_kept", models.BooleanField(default=True)),
+                ("source_kept", models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Sample",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -427,6 +452,102 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="MailPolicy",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "reject_on_block",
+                    models.BooleanField(
+                        default=False,
+                        help_text="The milter refuses the mail, and its sender is told.",
+                        verbose_name="reject on block",
+                    ),
+                ),
+                (
+                    "hold_on_review",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Menshen keeps the only copy until a reviewer passes it. Set up the release port first.",
+                        verbose_name="hold on review",
+                    ),
+                ),
+                (
+                    "keep_passed",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Reviewers can then read and audit it. Otherwise only its envelope, subject and verdict are kept.",
+                        verbose_name="keep the bodies of mail that passes",
+                    ),
+                ),
+                (
+                    "scene",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="mail_policy",
+                        to="moderation.scene",
+                        verbose_name="scene",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "mail policy",
+                "verbose_name_plural": "mail policies",
+                "ordering": ["scene"],
+            },
+        ),
+        migrations.CreateModel(
+            name="SenderRule",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "sender",
+                    models.CharField(
+                        help_text="A domain also covers its subdomains.",
+                        max_length=320,
+                        verbose_name="address or domain",
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("allow", "Allow"), ("block", "Block")], max_length=10, verbose_name="list"
+                    ),
+                ),
+                (
+                    "networks",
+                    models.TextField(
+                        blank=True,
+                        help_text="IP addresses or networks, such as 192.0.2.0/24. Only the milter knows which server sent a mail.",
+                        verbose_name="only from these servers",
+                    ),
+                ),
+                (
+                    "unverified",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Anyone can forge a sender's address, and so would get past the filter.",
+                        verbose_name="allow from any server",
+                    ),
+                ),
+                ("note", models.CharField(blank=True, max_length=200, verbose_name="note")),
+                (
+                    "scene",
+                    models.ForeignKey(
+                        default="mail",
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="moderation.scene",
+                        verbose_name="scene",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "sender rule",
+                "verbose_name_plural": "sender rules",
+                "ordering": ["sender"],
+            },
+        ),
+        migrations.CreateModel(
             name="Webhook",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -474,6 +595,48 @@ class Migration(migrations.Migration):
                 to="moderation.webhook",
                 verbose_name="webhook",
             ),
+        ),
+        migrations.CreateModel(
+            name="HeldMail",
+            fields=[
+                (
+                    "record",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="hold",
+                        serialize=False,
+                        to="moderation.mailrecord",
+                    ),
+                ),
+                ("envelope", models.JSONField()),
+                ("held_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="held")),
+                ("released_at", models.DateTimeField(null=True, verbose_name="released")),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now, verbose_name="next attempt")),
+                ("lease_until", models.DateTimeField(default=django.utils.timezone.now)),
+                ("failures", models.PositiveIntegerField(default=0, verbose_name="failures")),
+                ("error", models.TextField(blank=True, verbose_name="last error")),
+            ],
+            options={
+                "verbose_name": "held mail",
+                "verbose_name_plural": "held mail",
+            },
+        ),
+        migrations.CreateModel(
+            name="MailSource",
+            fields=[
+                (
+                    "record",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="source",
+                        serialize=False,
+                        to="moderation.mailrecord",
+                    ),
+                ),
+                ("raw", models.BinaryField()),
+            ],
         ),
         migrations.CreateModel(
             name="QueueItem",
@@ -616,10 +779,18 @@ class Migration(migrations.Migration):
                 condition=models.Q(("reference__gt", "")), fields=("client", "reference"), name="message_reference"
             ),
         ),
+        migrations.AddConstraint(
+            model_name="senderrule",
+            constraint=models.UniqueConstraint(fields=("sender", "scene"), name="one_rule_a_sender"),
+        ),
         migrations.AddIndex(
             model_name="delivery",
             index=models.Index(
                 condition=models.Q(("state", "pending")), fields=["webhook", "due_at"], name="delivery_due"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="heldmail",
+            index=models.Index(condition=models.Q(("released_at", None)), fields=["due_at"], name="held_mail_due"),
         ),
     ]
