@@ -1,5 +1,6 @@
 from moderation.models.clients import ApiKey, Client, Scope
 from moderation.models.decisions import Decision
+from moderation.models.mail import HeldMail, MailPolicy, MailRecord, MailSource, SenderRule
 from moderation.models.messages import Action, EntryHit, Message, Status
 from moderation.models.queue import QueueItem, Reason
 from moderation.models.runs import Run
@@ -17,7 +18,11 @@ __all__ = [
     "Decision",
     "Delivery",
     "EntryHit",
+    "HeldMail",
     "Label",
+    "MailPolicy",
+    "MailRecord",
+    "MailSource",
     "Message",
     "QueueItem",
     "Reason",
@@ -26,6 +31,7 @@ __all__ = [
     "SampleImport",
     "Scene",
     "Scope",
+    "SenderRule",
     "Status",
     "Webhook",
 ]
