@@ -30,6 +30,50 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Decision",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[("pass", "Pass"), ("review", "Review"), ("block", "Block")],
+                        max_length=10,
+                        verbose_name="decision",
+                    ),
+                ),
+                ("category", models.TextField(blank=True, verbose_name="category")),
+                (
+                    "created_at",
+                    models.DateTimeField(db_index=True, default=django.utils.timezone.now, verbose_name="decided"),
+                ),
+                ("audit", models.BooleanField(default=False, verbose_name="audit")),
+                ("expired", models.BooleanField(default=False, verbose_name="expired")),
+                ("undo", models.BooleanField(default=False, verbose_name="undo")),
+                ("spread", models.BooleanField(default=False, verbose_name="with its wave")),
+                ("wave", models.UUIDField(editable=False, null=True)),
+                (
+                    "client",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="moderation.client"
+                    ),
+                ),
+                (
+                    "reviewer",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="decisions",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="reviewer",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "decision",
+                "verbose_name_plural": "decisions",
+            },
+        ),
+        migrations.CreateModel(
             name="Message",
             fields=[
                 ("id", models.UUIDField(editable=False, primary_key=True, serialize=False)),
@@ -259,49 +303,21 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Decision",
+            name="Receipt",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
-                    "action",
-                    models.CharField(
-                        choices=[("pass", "Pass"), ("review", "Review"), ("block", "Block")],
-                        max_length=10,
-                        verbose_name="decision",
+                    "decision",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="receipt",
+                        serialize=False,
+                        to="moderation.decision",
                     ),
                 ),
-                ("category", models.TextField(blank=True, verbose_name="category")),
-                (
-                    "created_at",
-                    models.DateTimeField(db_index=True, default=django.utils.timezone.now, verbose_name="decided"),
-                ),
-                (
-                    "client",
-                    models.ForeignKey(
-                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="moderation.client"
-                    ),
-                ),
-                (
-                    "reviewer",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="decisions",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="reviewer",
-                    ),
-                ),
-                (
-                    "message",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="decisions", to="moderation.message"
-                    ),
-                ),
+                ("step", models.BigIntegerField(db_index=True)),
+                ("before_json", models.TextField()),
             ],
-            options={
-                "verbose_name": "decision",
-                "verbose_name_plural": "decisions",
-            },
         ),
         migrations.CreateModel(
             name="Delivery",
@@ -386,6 +402,13 @@ class Migration(migrations.Migration):
                 ("source_kept", models.BooleanField(default=False)),
             ],
         ),
+        migrations.AddField(
+            model_name="decision",
+            name="message",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="decisions", to="moderation.message"
+            ),
+        ),
         migrations.CreateModel(
             name="Sample",
             fields=[
@@ -442,6 +465,66 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "sample",
                 "verbose_name_plural": "samples",
+            },
+        ),
+        migrations.CreateModel(
+            name="Run",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("training", "Training"), ("mining", "Mining")], max_length=10, verbose_name="kind"
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("skipped", "Skipped"),
+                            ("failed", "Failed"),
+                        ],
+                        default="queued",
+                        max_length=10,
+                        verbose_name="state",
+                    ),
+                ),
+                ("nightly", models.BooleanField(default=False, verbose_name="nightly")),
+                ("requested_at", models.DateTimeField(auto_now_add=True, verbose_name="requested")),
+                ("started_at", models.DateTimeField(null=True, verbose_name="started")),
+                ("finished_at", models.DateTimeField(null=True, verbose_name="finished")),
+                ("lease_until", models.DateTimeField(null=True)),
+                ("progress", models.FloatField(default=0, verbose_name="progress")),
+                ("stage", models.TextField(blank=True, verbose_name="stage")),
+                ("outcome", models.TextField(blank=True, verbose_name="outcome")),
+                ("figures", models.JSONField(default=dict)),
+                (
+                    "requested_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="requested by",
+                    ),
+                ),
+                (
+                    "scene",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to="moderation.scene",
+                        verbose_name="scene",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "run",
+                "verbose_name_plural": "runs",
+                "ordering": ["-pk"],
             },
         ),
         migrations.AddField(
@@ -546,6 +629,18 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "sender rules",
                 "ordering": ["sender"],
             },
+        ),
+        migrations.CreateModel(
+            name="WaveKey",
+            fields=[
+                ("key", models.BigIntegerField(primary_key=True, serialize=False)),
+                (
+                    "message",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="moderation.message"
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Webhook",
@@ -659,17 +754,26 @@ class Migration(migrations.Migration):
                             ("verdict", "The verdict was review"),
                             ("feedback", "The client disagreed"),
                             ("report", "A user reported it"),
+                            ("audit", "Random audit"),
                         ],
                         max_length=10,
                     ),
                 ),
                 ("note", models.TextField(blank=True)),
                 ("risk", models.FloatField()),
-                ("queued_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("queued_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                ("wave", models.UUIDField(null=True)),
+                ("turn", models.FloatField(default=0)),
+                ("doublings", models.PositiveSmallIntegerField(default=0)),
+                ("claimed_by", models.UUIDField(null=True)),
+                ("claimed_until", models.DateTimeField(null=True)),
                 (
                     "scene",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="moderation.scene"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="moderation.scene",
                     ),
                 ),
             ],
@@ -692,70 +796,21 @@ class Migration(migrations.Migration):
                 "indexes": [models.Index(fields=["word", "upheld", "message"], name="hit_word")],
             },
         ),
-        migrations.CreateModel(
-            name="Run",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[("training", "Training"), ("mining", "Mining")], max_length=10, verbose_name="kind"
-                    ),
-                ),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("queued", "Queued"),
-                            ("running", "Running"),
-                            ("done", "Done"),
-                            ("skipped", "Skipped"),
-                            ("failed", "Failed"),
-                        ],
-                        default="queued",
-                        max_length=10,
-                        verbose_name="state",
-                    ),
-                ),
-                ("nightly", models.BooleanField(default=False, verbose_name="nightly")),
-                ("requested_at", models.DateTimeField(auto_now_add=True, verbose_name="requested")),
-                ("started_at", models.DateTimeField(null=True, verbose_name="started")),
-                ("finished_at", models.DateTimeField(null=True, verbose_name="finished")),
-                ("lease_until", models.DateTimeField(null=True)),
-                ("progress", models.FloatField(default=0, verbose_name="progress")),
-                ("stage", models.TextField(blank=True, verbose_name="stage")),
-                ("outcome", models.TextField(blank=True, verbose_name="outcome")),
-                ("figures", models.JSONField(default=dict)),
-                (
-                    "requested_by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="requested by",
-                    ),
-                ),
-                (
-                    "scene",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        to="moderation.scene",
-                        verbose_name="scene",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "run",
-                "verbose_name_plural": "runs",
-                "ordering": ["-pk"],
-                "constraints": [
-                    models.UniqueConstraint(
-                        condition=models.Q(("state", "running")), fields=("kind",), name="one_run_a_kind"
-                    )
-                ],
-            },
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(
+                condition=models.Q(("wave__isnull", False)), fields=["wave", "id"], name="decision_wave"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(condition=models.Q(("audit", True)), fields=["created_at"], name="decision_audit"),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state", "running")), fields=("kind",), name="one_run_a_kind"
+            ),
         ),
         migrations.AddIndex(
             model_name="message",
@@ -792,5 +847,27 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="heldmail",
             index=models.Index(condition=models.Q(("released_at", None)), fields=["due_at"], name="held_mail_due"),
+        ),
+        migrations.AddIndex(
+            model_name="queueitem",
+            index=models.Index(fields=["turn"], name="queue_turn"),
+        ),
+        migrations.AddIndex(
+            model_name="queueitem",
+            index=models.Index(fields=["scene", "turn"], name="queue_scene_turn"),
+        ),
+        migrations.AddIndex(
+            model_name="queueitem",
+            index=models.Index(fields=["category", "turn"], name="queue_category_turn"),
+        ),
+        migrations.AddIndex(
+            model_name="queueitem",
+            index=models.Index(fields=["wave", "turn"], name="queue_wave_turn"),
+        ),
+        migrations.AddIndex(
+            model_name="queueitem",
+            index=models.Index(
+                condition=models.Q(("claimed_by__isnull", False)), fields=["claimed_by"], name="queue_claimed"
+            ),
         ),
     ]
