@@ -129,6 +129,7 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "message",
                 "verbose_name_plural": "messages",
+                "permissions": [("export_message", "Can export messages")],
             },
         ),
         migrations.CreateModel(
@@ -631,6 +632,38 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Tally",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("verdict", "Verdict"),
+                            ("word", "Word"),
+                            ("decision", "Decision"),
+                            ("outcome", "Outcome"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("name", models.TextField(blank=True)),
+                ("action", models.CharField(blank=True, max_length=10)),
+                ("count", models.BigIntegerField()),
+                ("counted_until", models.DateTimeField(db_index=True)),
+                (
+                    "scene",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="moderation.scene",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="WaveKey",
             fields=[
                 ("key", models.BigIntegerField(primary_key=True, serialize=False)),
@@ -837,6 +870,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="senderrule",
             constraint=models.UniqueConstraint(fields=("sender", "scene"), name="one_rule_a_sender"),
+        ),
+        migrations.AddConstraint(
+            model_name="tally",
+            constraint=models.UniqueConstraint(fields=("kind", "day", "scene", "name", "action"), name="one_tally"),
         ),
         migrations.AddIndex(
             model_name="delivery",
