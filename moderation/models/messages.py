@@ -1,6 +1,6 @@
 import secrets
 import time
-from datetime import datetime
+from datetime import UTC, datetime
 from uuid import UUID
 
 import msgspec
@@ -28,9 +28,10 @@ class Status(models.TextChoices):
     DONE = "done", _("Done")
 
 
-def new_ids(count: int) -> list[str]:
+def new_ids(count: int, at: datetime | None = None) -> list[str]:
     """Version 7 UUIDs in hex: they sort by time, so inserts stay at the end of the index."""
-    first = (time.time_ns() // 1_000_000) << 80 | 0x7 << 76 | secrets.randbits(12) << 64 | 0b10 << 62
+    milliseconds = int((at.timestamp() if at else time.time()) * 1000)
+    first = milliseconds << 80 | 0x7 << 76 | secrets.randbits(12) << 64 | 0b10 << 62
     first |= secrets.randbits(61)
     return [f"{number:032x}" for number in range(first, first + count)]
 
@@ -38,6 +39,10 @@ def new_ids(count: int) -> list[str]:
 def first_id_at(moment: datetime) -> UUID:
     """No message since `moment` has a smaller id, so the primary key also serves as the index on time."""
     return UUID(int=max(int(moment.timestamp() * 1000), 0) << 80)
+
+
+def moment_of(message_id: UUID) -> datetime:
+    return datetime.fromtimestamp((message_id.int >> 80) / 1000, UTC)
 
 
 class Message(models.Model):
@@ -68,6 +73,7 @@ class Message(models.Model):
     class Meta:
         verbose_name = _("message")
         verbose_name_plural = _("messages")
+        permissions = [("export_message", "Can export messages")]
         # Every index is partial: an ordinary message that passes is in none of them.
         indexes = [
             models.Index(fields=["id"], condition=Q(status="pending"), name="message_pending"),
@@ -101,3 +107,27 @@ class EntryHit(models.Model):
 
     def __str__(self) -> str:
         return self.word
+
+
+class Tally(models.Model):
+    """One count of one day in one scene, kept by a worker so that the dashboard reads no old messages."""
+
+    class Kind(models.TextChoices):
+        VERDICT = "verdict"
+        WORD = "word"  # `name` is the word
+        DECISION = "decision"  # `name` is the reviewer's id
+        OUTCOME = "outcome"  # the decisions on messages whose verdict was review
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    day = models.DateField()
+    scene = models.ForeignKey(Scene, models.CASCADE, db_index=False, related_name="+")
+    name = models.TextField(blank=True)
+    action = models.CharField(max_length=10, blank=True)
+    count = models.BigIntegerField()
+    counted_until = models.DateTimeField(db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["kind", "day", "scene", "name", "action"], name="one_tally")]
+
+    def __str__(self) -> str:
+        return f"{self.day} {self.kind} {self.name} {self.action}"
