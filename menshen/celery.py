@@ -16,6 +16,7 @@ TASKS = {
     "moderation.tasks.perform_runs": (TRAINING, 30),
     "moderation.tasks.tend_queue": (DELIVERY, 5),
     "moderation.tasks.deliver_webhooks": (DELIVERY, 2),
+    "moderation.tasks.release_mail": (DELIVERY, 3),
 }
 
 app = Celery("menshen", include=["moderation.tasks"])

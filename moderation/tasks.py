@@ -1,5 +1,5 @@
 from menshen.celery import app
-from moderation.services import deliveries, nightly, queue, scoring
+from moderation.services import deliveries, mail_release, nightly, queue, scoring
 
 
 @app.task
@@ -20,3 +20,8 @@ def deliver_webhooks() -> None:
 @app.task
 def tend_queue() -> None:
     queue.tend()
+
+
+@app.task
+def release_mail() -> None:
+    mail_release.release_due()

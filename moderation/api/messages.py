@@ -4,16 +4,19 @@ from typing import Annotated
 from uuid import UUID
 
 import msgspec
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from menshen.support.errors import Refusal
 from moderation.api.base import KeyView
-from moderation.api.codec import read_json
+from moderation.api.codec import read_bytes, read_json, read_query
 from moderation.api.schema import operation
 from moderation.models import Message
 from moderation.services.answers import Answer, answer_for
 from moderation.services.erasure import erase_messages
+from moderation.services.mail_intake import MailOptions, filter_mail
 from moderation.services.messages import (
     MAX_NAME_LENGTH,
     ItemRefusal,
@@ -24,6 +27,8 @@ from moderation.services.messages import (
 )
 
 MAX_BATCH_ITEMS = 1000
+MAIL_TYPE = "message/rfc822"
+takes_mail = extend_schema(request={"application/json": Submission, MAIL_TYPE: OpenApiTypes.BINARY})
 
 
 class Batch(msgspec.Struct, forbid_unknown_fields=True):
@@ -42,10 +47,22 @@ class Erased(msgspec.Struct):
     erased: int
 
 
-class ModerateView(KeyView):
-    @operation(body=Submission, returns=Answer)
+class MailView(KeyView):
+    def moderate_mail(self, request: Request, *, by_webhook: bool) -> Answer:
+        options = read_query(request, MailOptions)
+        self.check_scene(options.scene)
+        if by_webhook and not options.store:
+            raise Refusal("A message must be stored to be read later.", field="store")
+        return filter_mail(read_bytes(request), options, client_id=self.grant.client_id, announce=by_webhook).answer
+
+
+class ModerateView(MailView):
+    @takes_mail
+    @operation(query=MailOptions, returns=Answer)
     def post(self, request: Request) -> Response:
-        """Moderate a text. The verdict is stored before the answer."""
+        """Moderate a text. It may be a raw mail. The verdict is stored before the answer."""
+        if request._request.content_type == MAIL_TYPE:
+            return Response(self.moderate_mail(request, by_webhook=False))
         submissions = [read_json(request, Submission)]
         self.check_scenes(submissions)
         return Response(moderate_messages(submissions, self.grant.client_id)[0])
@@ -64,10 +81,14 @@ class BatchView(KeyView):
             raise
 
 
-class MessagesView(KeyView):
-    @operation(body=Submission, returns=Answer, status=202)
+class MessagesView(MailView):
+    @takes_mail
+    @operation(query=MailOptions, returns=Answer, status=202)
     def post(self, request: Request) -> Response:
         """Send a message for later. A worker scores it; read it by its `id`, or hear of it by webhook."""
+        if request._request.content_type == MAIL_TYPE:
+            # Scored at once, since the body of a mail that passes must not reach the database.
+            return Response(self.moderate_mail(request, by_webhook=True), status=202)
         submissions = [read_json(request, Submission)]
         self.check_scenes(submissions)
         return Response(accept_messages(submissions, self.grant.client_id)[0], status=202)

@@ -67,6 +67,11 @@ class SenderRule(models.Model):
     def __str__(self) -> str:
         return self.sender
 
+    @property
+    def lacks_proof(self) -> bool:
+        """Whether it would let a forged sender through, without anyone having accepted that."""
+        return self.kind == self.Kind.ALLOW and not (self.networks.strip() or self.unverified)
+
 
 class MailRecord(models.Model):
     """What a message has besides its text when it is a mail. Erasure deletes it, with its source and its hold."""

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from menshen.support.database import chunks, forget_overwritten, lock
-from moderation.models import EntryHit, Message, QueueItem, Sample, Status
+from moderation.models import EntryHit, MailRecord, Message, QueueItem, Sample, Status
 from moderation.services.samples import note_erasure
 
 
@@ -34,4 +34,5 @@ def _erase(ids: list[UUID]) -> None:
     note_erasure(list(samples.values_list("scene", flat=True)))
     samples.delete()
     EntryHit.objects.filter(message__in=ids).delete()
+    MailRecord.objects.filter(message__in=ids).delete()
     QueueItem.objects.filter(message__in=ids).delete()

@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from menshen.support import commands
+from moderation.mail.listener import Conversation, serve
+from moderation.models import MAIL_SCENE
+from moderation.services import serving
+from moderation.services.scenes import get_scene
+
+
+class ListenerCommand(commands.Command):
+    """A command that serves a mail protocol."""
+
+    default_port: int
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        commands.add_address_arguments(parser, port=self.default_port)
+        parser.add_argument("--scene", default=MAIL_SCENE, help="default: %(default)s")
+
+    def conversation(self, options: dict[str, Any]) -> Conversation:
+        raise NotImplementedError
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        host, port, scene = options["host"], options["port"], get_scene(options["scene"]).slug
+        serving.start()
+        greeting = f"Filtering mail on {host}:{port}, in the scene {scene}."
+        serve(self.conversation(options), host, port, lambda: self.stderr.write(greeting, style_func=str))
