@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -5,6 +7,15 @@ from django.utils.translation import gettext_lazy as _
 
 from moderation.models.messages import Message
 from moderation.models.scenes import Scene
+
+# Head starts, in seconds of waiting. Whatever waits long enough comes first, so nothing starves.
+RISK_HEAD_START = 12 * 3600
+DOUBLING_HEAD_START = 3600
+
+
+def turn_of(queued_at: datetime, risk: float) -> float:
+    """The place in the queue of an item that is alone in its wave. The lowest comes first."""
+    return queued_at.timestamp() - risk * RISK_HEAD_START
 
 
 class Reason(models.TextChoices):
@@ -26,7 +37,7 @@ class QueueItem(models.Model):
     queued_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     wave = models.UUIDField(null=True)  # the id of the wave's first message; none until it is grouped
-    turn = models.FloatField(default=0)  # the lowest comes first; see `moderation.engine.order`
+    turn = models.FloatField(default=0)
     doublings = models.PositiveSmallIntegerField(default=0)  # of its wave's size, as `turn` counts them
     claimed_by = models.UUIDField(null=True)  # a seat: one open queue page
     claimed_until = models.DateTimeField(null=True)

@@ -1,51 +1,124 @@
 """What people say of messages, and the samples that follow from it."""
 
-from typing import Literal
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal, NamedTuple
 from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Case, OuterRef, QuerySet, Subquery, Value, When
+from django.db.models.functions import Coalesce
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from menshen.support.database import lock
 from menshen.support.errors import Refusal
-from moderation.models import Decision, EntryHit, Label, Message, QueueItem, Sample, Status
+from moderation.engine.text import digest
+from moderation.models import Decision, EntryHit, Label, Message, QueueItem, Reason, Sample, Status
 from moderation.services import webhooks
 
+Outcome = Literal["pass", "block"]
 LABELS = {"pass": Label.HAM, "block": Label.SPAM}
+UPHELD = {"block": Value(True), "pass": Case(When(action__in=["review", "block"], then=Value(False)))}
+
+
+class Standing(NamedTuple):
+    """The columns of a message that a decision sets."""
+
+    status: str
+    decided_action: str
+    decided_category: str
+    decided_at: datetime | None
 
 
 @transaction.atomic
 def decide(
     message_id: UUID,
-    action: Literal["pass", "block"],
+    action: Outcome,
     *,
     category: str = "",
     reviewer: User | None,
     only_if_waiting: bool = False,
 ) -> Decision:
     """Record a decision. With `only_if_waiting`, the second of two reviewers who click together is refused."""
-    lock("decisions")  # they commit in the order of their ids, so a feed's cursor skips none
+    lock_decisions()
     message = Message.objects.select_for_update().get(pk=message_id)
     if message.erased or message.status == Status.PENDING:
         raise Refusal(_("This message was erased, or has no verdict yet."), code="conflict")
-    was_waiting = QueueItem.objects.filter(message=message).delete()[0]
-    if only_if_waiting and not was_waiting:
+    if only_if_waiting and not QueueItem.objects.filter(message=message).exists():
         raise Refusal(_("Someone has already decided this message."), code="conflict")
-
-    category = category if action == "block" else ""
-    decision = Decision.objects.create(
-        message=message, client_id=message.client_id, action=action, category=category, reviewer=reviewer
-    )
-    message.status, message.decided_action = Status.DONE, action
-    message.decided_category, message.decided_at = category, decision.created_at
-    message.save(update_fields=["status", "decided_action", "decided_category", "decided_at"])
-    hits = EntryHit.objects.filter(message=message)
-    hits.update(upheld=True if action == "block" else None)
-    if action == "pass":
-        hits.filter(action__in=["review", "block"]).update(upheld=False)
-    sample = {"scene_id": message.scene_id, "client_id": message.client_id, "digest": message.digest}
-    sample |= {"label": LABELS[action], "category": category, "created_at": decision.created_at}
-    Sample.objects.update_or_create(message=message, defaults=sample)
-    webhooks.announce_decisions([decision])
+    [decision] = record([message], action, category=category, reviewer=reviewer)
+    keep_sample(message)
     return decision
+
+
+def lock_decisions() -> None:
+    """Held by all that changes decisions or claims. Decisions then commit in order, so a feed's cursor skips none."""
+    lock("decisions")
+
+
+def record(
+    messages: Sequence[Message], action: Outcome, *, category: str = "", reviewer: User | None, expired: bool = False
+) -> list[Decision]:
+    """Give the messages one outcome, and take them off the queue. The caller holds `lock_decisions`."""
+    ids, now = [message.pk for message in messages], timezone.now()
+    category = category if action == "block" else ""
+    items = QueueItem.objects.filter(pk__in=ids)
+    known = [
+        *Decision.objects.filter(message__in=ids).order_by("pk").values_list("message", "wave", "audit"),
+        *((pk, wave, reason == Reason.AUDIT) for pk, wave, reason in items.values_list("pk", "wave", "reason")),
+    ]
+    waves, audited = {pk: wave for pk, wave, _audit in known}, {pk for pk, _wave, audit in known if audit}
+    items.delete()
+
+    decisions = Decision.objects.bulk_create(
+        Decision(
+            message_id=message.pk,
+            client_id=message.client_id,
+            action=action,
+            category=category,
+            reviewer=reviewer,
+            created_at=now,
+            audit=message.pk in audited,
+            expired=expired,
+            spread=position > 0 and not expired,
+            wave=waves.get(message.pk),
+        )
+        for position, message in enumerate(messages)
+    )
+    set_standing(messages, Standing(Status.DONE, action, category, now), expired=expired)
+    webhooks.announce_decisions(decisions)
+    return decisions
+
+
+def set_standing(messages: Sequence[Message], standing: Standing, *, expired: bool) -> None:
+    """Write it on the messages, with what it says of their hits."""
+    ids = [message.pk for message in messages]
+    Message.objects.filter(pk__in=ids).update(**standing._asdict())
+    for message in messages:
+        message.status, message.decided_action, message.decided_category, message.decided_at = standing
+    upheld = None if expired else UPHELD.get(standing.decided_action)
+    EntryHit.objects.filter(message__in=ids).update(upheld=upheld)
+
+
+def keep_sample(message: Message) -> None:
+    """Make the message's sample say what its standing decision says."""
+    if digest(message.text) != message.digest:
+        return  # of some mail only the subject is kept, which must not be learned as the whole
+    sample = {
+        "scene_id": message.scene_id,
+        "client_id": message.client_id,
+        "digest": message.digest,
+        "label": LABELS[message.decided_action],
+        "category": message.decided_category,
+        "created_at": message.decided_at,
+    }
+    Sample.objects.update_or_create(message=message, defaults=sample)
+
+
+def decided_by_people() -> QuerySet[Message]:
+    """The messages whose standing decision is somebody's word, which an expiry is not."""
+    latest = Decision.objects.filter(message=OuterRef("pk")).order_by("-pk").values("expired")[:1]
+    decided = Message.objects.exclude(decided_at=None)
+    return decided.alias(by_expiry=Coalesce(Subquery(latest), False)).filter(by_expiry=False)

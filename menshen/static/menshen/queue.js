@@ -1,0 +1,207 @@
+// The review queue. An item leaves the screen only once the server has stored its decision.
+const $ = (selector) => document.querySelector(selector);
+const $$ = (selector) => [...document.querySelectorAll(selector)];
+const desk = $("#queue");
+const stage = $("#stage");
+const filters = $("#filters");
+const help = $("#help");
+const buttonFor = (name) => $(`[data-do=${name}]`);
+
+const READING_MS = 350; // a press this soon after an item appears was meant for the one before
+const PATIENCE_MS = 20_000;
+const POLL_MS = 3000;
+const RENEW_MS = 20_000;
+const ABANDONED_MS = 180_000;
+const MAX_SKIPPED = 1000;
+
+let skipped = [];
+let lastStep = null;
+let busy = false;
+let unread = false;
+let readingTimer;
+let lastInput = Date.now();
+let turns = Promise.resolve();
+
+const card = () => stage.querySelector(".q-card")?.dataset;
+const ticked = (selector = "") => $$(`.q-wave :checked${selector}`).flatMap((box) => box.value.split(" "));
+
+function say(text, { warning = false, signIn = false } = {}) {
+  $("#notice").textContent = text;
+  $("#notice").classList.toggle("q-warning", warning);
+  $("#sign-in").hidden = !signIn;
+}
+
+function post(path, body, options) {
+  // The cookie, not the page's copy: signing in again changes it.
+  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
+  return fetch(desk.dataset.url + path, {
+    method: "POST",
+    headers: { "X-CSRFToken": token ?? $("[name=csrfmiddlewaretoken]").value },
+    body: JSON.stringify({ seat: desk.dataset.seat, ...body }),
+    redirect: "manual",
+    ...options,
+  });
+}
+
+// The server's answer, or null once the reviewer has been told why there is none.
+async function ask(path, body) {
+  let problem;
+  try {
+    const response = await post(path, body, { signal: AbortSignal.timeout(PATIENCE_MS) });
+    if (response.ok || response.status === 400) {
+      const answer = await response.json();
+      if (answer.warning || answer.notice) say(answer.warning ?? answer.notice, { warning: !!answer.warning });
+      else if (desk.dataset.problem) say("");
+      delete desk.dataset.problem;
+      return response.ok ? answer : null;
+    }
+    problem = response.type === "opaqueredirect" ? "signedOut" : response.status === 403 ? "forbidden" : "broken";
+  } catch {
+    problem = "offline";
+  }
+  desk.dataset.problem = problem;
+  say(desk.dataset[problem], { warning: true, signIn: problem === "signedOut" || problem === "forbidden" });
+  return null;
+}
+
+// Moves run one after another, so that the screen always shows what the server last gave this seat.
+function move(path, body = {}) {
+  turns = turns.then(async () => {
+    busy = true;
+    refreshControls();
+    const { scene, category } = filters.elements;
+    const answer = await ask(path, { scene: scene.value, only_category: category.value, skipped, ...body });
+    if (answer) show(answer, body.skipped);
+    busy = false;
+    refreshControls();
+  });
+}
+
+function show(answer, nowSkipped = skipped) {
+  skipped = nowSkipped;
+  lastStep = answer.step;
+  $("#waiting").textContent = answer.waiting.toLocaleString(document.documentElement.lang);
+  $("#empty").hidden = !!answer.card;
+  $("#all-done").hidden = !!answer.waiting;
+  $("#none-free").hidden = !answer.waiting;
+  buttonFor("unskip").hidden = !skipped.length;
+  if (!answer.card && !card()) return;
+  stage.innerHTML = answer.card; // rendered and escaped by the server
+  $("#proposal").hidden = true;
+  stage.focus({ preventScroll: true });
+  for (let box = stage; box; box = box.parentElement) box.scrollTop = 0;
+  waitForReading();
+}
+
+function waitForReading() {
+  unread = true;
+  clearTimeout(readingTimer);
+  readingTimer = setTimeout(() => {
+    unread = false;
+    refreshControls();
+  }, READING_MS);
+}
+
+const mayDecide = () => card() && !busy && !unread;
+const mayUndo = () => lastStep !== null && !busy;
+
+function refreshControls() {
+  desk.classList.toggle("q-idle", !card());
+  desk.classList.toggle("q-busy", busy && !!card());
+  for (const button of $$("[data-decides]")) {
+    button.ariaDisabled = String(!mayDecide());
+    button.classList.toggle("q-suggested", button.dataset.category === (card()?.category || null));
+  }
+  buttonFor("undo").disabled = lastStep === null;
+  const reach = (members) => ($(".q-wave") ? `× ${members.length + 1}` : "");
+  $("[data-do=pass] .q-reach").textContent = reach(ticked("[data-follows-pass]"));
+  $("[data-do=block] .q-reach").textContent = reach(ticked());
+}
+
+function selectedText() {
+  const selection = getSelection();
+  const inText = selection.rangeCount && $("#text")?.contains(selection.getRangeAt(0).commonAncestorContainer);
+  return inText ? selection.toString().trim() : "";
+}
+
+function decide(action, category) {
+  if (mayDecide()) move("decide", { item: card().item, members: ticked(), action, category });
+}
+
+async function propose(kind) {
+  const word = selectedText();
+  if (!word) return say(desk.dataset.selectFirst);
+  if (await ask("propose", { item: card().item, category: card().category, kind, word })) getSelection().empty();
+}
+
+const ACTIONS = {
+  pass: () => decide("pass"),
+  block: (category) => decide("block", category ?? card()?.category),
+  skip() {
+    if (!mayDecide()) return;
+    say("");
+    move("next", { skipped: [...skipped, card().item].slice(-MAX_SKIPPED) });
+  },
+  unskip: () => skipped.length && move("next", { skipped: [] }),
+  undo: () => mayUndo() && move("undo", { step: lastStep }),
+  alone() {
+    const checked = !ticked().length;
+    for (const box of $$(".q-wave input")) box.checked = checked;
+    refreshControls();
+  },
+  word: () => propose("word"),
+  allow: () => propose("allow"),
+  help: () => (help.open ? help.close() : help.showModal()),
+};
+// By physical key, so that they work while a Chinese input method is on.
+const KEYS = {
+  KeyP: "pass",
+  KeyB: "block",
+  KeyS: "skip",
+  KeyR: "unskip",
+  KeyU: "undo",
+  KeyX: "alone",
+  KeyW: "word",
+  KeyA: "allow",
+  Slash: "help",
+};
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target.matches("input:not([type=checkbox]), select, textarea")) return;
+  if (event.repeat && event.target.matches("button")) event.preventDefault(); // Enter held down clicks again and again
+  const name = event.key === "?" ? "help" : KEYS[event.code];
+  const digit = event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1];
+  // Without Num Lock, the keypad scrolls.
+  const scrolls = /^(Arrow|Page|Home|End|Insert|Clear)/.test(event.key);
+  const category = digit && !scrolls ? $(`[data-digit="${digit}"]`)?.dataset.category : undefined;
+  if ((!name && !category) || (help.open && name !== "help")) return;
+  event.preventDefault();
+  event.stopPropagation(); // the admin theme has keys of its own
+  if (!event.repeat) ACTIONS[name ?? "block"](category);
+}, { capture: true });
+
+desk.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-do]");
+  if (button) ACTIONS[button.dataset.do](button.dataset.category);
+});
+stage.addEventListener("change", refreshControls);
+$("#proposal").addEventListener("mousedown", (event) => event.preventDefault()); // keeps the selection
+document.addEventListener("selectionchange", () => {
+  $("#selected").textContent = selectedText();
+  $("#proposal").hidden = !$("#selected").textContent;
+});
+filters.addEventListener("change", () => {
+  const chosen = [...new FormData(filters)].filter(([, value]) => value);
+  history.replaceState(null, "", `${location.pathname}?${new URLSearchParams(chosen)}`.replace(/\?$/, ""));
+  stage.focus({ preventScroll: true });
+  move("next");
+});
+
+for (const name of ["keydown", "pointermove", "pointerdown", "wheel"]) {
+  addEventListener(name, () => (lastInput = Date.now()), { capture: true, passive: true });
+}
+setInterval(() => card() && !busy && Date.now() - lastInput < ABANDONED_MS && ask("renew", { item: card().item }), RENEW_MS);
+setInterval(() => !card() && !busy && !document.hidden && move("next"), POLL_MS);
+addEventListener("pagehide", () => post("leave", {}, { keepalive: true }).catch(() => {}));
+addEventListener("pageshow", () => move("next"));

@@ -1,0 +1,1 @@
+"""Waves: near-duplicates that one decision can clear."""

@@ -1,0 +1,57 @@
+"""How a member of a wave differs from the text that the reviewer reads."""
+
+import re
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Literal, NamedTuple
+
+from rapidfuzz.distance import Indel
+
+from lexicon.engine.detectors import detect_many
+from lexicon.engine.folding import fold_text
+
+CONTEXT = 30  # characters kept on each side of a difference
+TOKEN = re.compile(r"[A-Za-z0-9]+|.", re.DOTALL)
+# The detectors want proof. Before a pass spreads, whatever could be an address counts as one.
+STRING = re.compile(r"[a-z0-9]++(?:[-_.@/:?=#]++[a-z0-9]++)*+")
+LONG_NUMBER = re.compile(r"[0-9零〇一二三四五六七八九](?:[\W_]?[0-9零〇一二三四五六七八九]){6,}")
+HAN = re.compile("[\u4e00-\u9fff]")
+MIN_ADDRESS_LENGTH = 4
+
+
+class Piece(NamedTuple):
+    kind: Literal["same", "added", "removed"]
+    text: str
+
+
+def compare(first: str, other: str) -> list[Piece]:
+    """`other` in pieces, with what it lacks of `first`. Long stretches that are the same lose their middle."""
+    tokens = TOKEN.findall(first), TOKEN.findall(other)
+    in_first, in_other = ([0, *accumulate(map(len, side))] for side in tokens)
+    pieces = []
+    for step in Indel.opcodes(*tokens):
+        if step.tag == "delete":
+            pieces.append(Piece("removed", first[in_first[step.src_start] : in_first[step.src_end]]))
+        else:
+            text = other[in_other[step.dest_start] : in_other[step.dest_end]]
+            pieces.append(Piece("same", _shortened(text)) if step.tag == "equal" else Piece("added", text))
+    return pieces
+
+
+def addresses(texts: Sequence[str]) -> list[set[str]]:
+    """The links and handles in each text, and all else that might be one."""
+    return [
+        {detection.value for detection in found} | _possible_addresses(fold_text(text))
+        for text, found in zip(texts, detect_many(texts), strict=True)
+    ]
+
+
+def _possible_addresses(folded: str) -> set[str]:
+    strings = {string for string in STRING.findall(folded) if len(string) >= MIN_ADDRESS_LENGTH and string.islower()}
+    if not HAN.search(folded):  # among Chinese, even a plain Latin word may be a handle
+        strings = {string for string in strings if not string.replace("-", "").isalpha()}
+    return strings | set(LONG_NUMBER.findall(folded))
+
+
+def _shortened(text: str) -> str:
+    return f"{text[:CONTEXT]} … {text[-CONTEXT:]}" if len(text) > 3 * CONTEXT else text
