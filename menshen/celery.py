@@ -38,6 +38,7 @@ if settings.REDIS_URL:
     app.conf.broker_url = settings.REDIS_URL
     app.conf.broker_transport_options = {"socket_connect_timeout": 1, "socket_timeout": 5, "max_retries": 0}
 else:
+    app.conf.broker_url = "filesystem://localhost"
     app.conf.broker_transport = "menshen.support.disk_broker:Transport"
     app.conf.broker_transport_options = {
         "data_folder_in": str(settings.HOME / "broker"),

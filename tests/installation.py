@@ -87,6 +87,10 @@ class Installation:
     def children(self):
         return descendants(self.process.pid)
 
+    def child(self, name):
+        """The process id of a supervised child, such as "worker scoring"."""
+        return min(pid for pid, command in self.children().items() if f"menshen.child {name}" in command)
+
     def stop(self):
         if self.process and self.process.poll() is None:
             self.process.send_signal(signal.SIGINT)

@@ -11,6 +11,8 @@ from lexicon.models import Change, Entry, EntryAction
 from lexicon.services.imports import FIELDS
 from menshen.support.pages import paginate, render_page
 
+LABELS = {field.name: field.verbose_name for field in Entry._meta.concrete_fields}
+
 
 class Described(NamedTuple):
     word: str
@@ -26,10 +28,10 @@ def describe(difference: Difference) -> Described:
     old, new = (side if isinstance(side, Listing) else usual for side in (before, after))
     fields = [
         (
-            str(Entry._meta.get_field(name).verbose_name),
+            str(LABELS[name]),
             _show(old, name) if before else "",
             _show(new, name) if after else "",
-        )  # type: ignore[union-attr]
+        )
         for name in FIELDS
         if getattr(old, name) != getattr(new, name)
     ]

@@ -19,12 +19,12 @@ class Command(BaseCommand):
     """Reports what a user can mend as one line, not as a traceback."""
 
     requires_system_checks: list[str] = []
-    user_errors: tuple[type[Exception], ...] = ()
+    user_errors: tuple[type[Exception], ...] = (Refusal,)
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
             return super().execute(*args, **options)
-        except (Refusal, *self.user_errors) as error:
+        except self.user_errors as error:
             raise CommandError(str(error)) from error
         except DatabaseError as error:
             raise CommandError(_explain(error)) from error

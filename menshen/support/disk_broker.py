@@ -13,7 +13,7 @@ class Channel(filesystem.Channel):
     # Fan-out needs binding files, which race in the same way, and no task here uses it.
     supports_fanout = False
 
-    def _put(self, queue: str, payload: dict[str, Any], **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: dict[str, Any], **kwargs: Any) -> None:  # type: ignore[override]
         # kombu writes in place and reads without the lock, so a worker could read half a message and die.
         draft = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.draft")
         draft.write_text(dumps(payload))

@@ -126,7 +126,7 @@ class EntriesView(LexiconView):
         if query.word:
             entries = entries.filter(folded=fold_text(storable(query.word)))
         if query.category:
-            entries = entries.filter(category=storable(query.category))
+            entries = entries.filter(category__code=storable(query.category))
         page, cursor, more = read_page(entries.only("pk"), query)
         return Response(EntryPage(_entry_items(entries.filter(pk__in=[entry.pk for entry in page])), cursor, more))
 

@@ -1,7 +1,7 @@
 """Teaches drf-spectacular the msgspec types that the views read and write, so the OpenAPI file cannot drift."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 from drf_spectacular.extensions import OpenApiSerializerExtension
@@ -9,6 +9,7 @@ from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import ResolvedComponent
 from drf_spectacular.utils import OpenApiParameter, OpenApiRequest, OpenApiResponse, extend_schema
 
+from moderation.api.base import KeyView
 from moderation.api.errors import Failure
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -40,8 +41,8 @@ class StructSchema(AutoSchema):
     def get_summary(self) -> str | None:
         return getattr(self.view, self.method.lower()).__doc__.partition(".")[0]
 
-    def get_description(self) -> str:
-        return f"{super().get_description()}\n\nNeeds the `{self.view.scope}` scope."
+    def get_description(self) -> str:  # type: ignore[override]
+        return f"{super().get_description()}\n\nNeeds the `{cast(KeyView, self.view).scope}` scope."
 
     def get_tags(self) -> list[str]:
         return [type(self.view).__module__.rpartition(".")[2]]

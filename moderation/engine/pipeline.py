@@ -9,7 +9,7 @@ from lexicon.engine import Hit as Match
 from lexicon.engine.compiled import Lexicon
 from lexicon.engine.detectors import Detection, detect_many
 from moderation.engine.policy import ACTIONS, Policy, Ruling, apply_ruling, weigh_hits
-from moderation.engine.verdict import DETECTOR, Clue, Hit, HitAction, Point, Verdict, Versions
+from moderation.engine.verdict import DETECTOR, Clue, Hit, HitAction, Point, Verdict, Versions, Zone
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +48,7 @@ def moderate(
 def _score(texts: Sequence[str], scorer: Scorer, versions: Versions) -> list[Verdict]:
     model = scorer.model
     scores = model.score(texts, scorer.thresholds)
+    zones = cast(tuple[Zone, ...], ZONES)
     actions = (*ACTIONS[:2], "review" if scorer.borrowed else "block")
     columns = (
         scores.action,
@@ -65,7 +66,7 @@ def _score(texts: Sequence[str], scorer: Scorer, versions: Versions) -> list[Ver
             score,
             (model.categories[category],) if action and category >= 0 else (),
             (),
-            Point(x, y, scores.z, distance, ZONES[zone]),
+            Point(x, y, scores.z, distance, zones[zone]),
             model.layer_names[layer],
             versions,
         )

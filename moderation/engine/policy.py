@@ -54,6 +54,12 @@ def apply_ruling(verdict: Verdict, ruling: Ruling, lexicon: Lexicon) -> None:
         verdict.action, verdict.decided_by = ACTIONS[strictness], "lexicon"
 
 
+def mark_unread(verdict: Verdict) -> None:
+    """What was not read in full is not called clean."""
+    if verdict.action == "pass":
+        verdict.action, verdict.decided_by = "review", "limit"
+
+
 def _categories(hits: list[Hit], *predicted: str) -> list[str]:
     acting = sorted((hit for hit in hits if hit.action != "observe"), key=lambda hit: -STRICTNESS[hit.action])
     return list(dict.fromkeys([*(hit.category for hit in acting), *predicted]))

@@ -7,6 +7,7 @@ import msgspec
 
 Action = Literal["pass", "review", "block"]
 HitAction = Literal["observe", "mask", "review", "block"]
+Zone = Literal["ham", "risk", "spam"]
 DETECTOR = "detector"
 
 
@@ -29,7 +30,7 @@ class Point(msgspec.Struct, gc=False):
     y: float
     z: float
     distance: float
-    zone: Literal["ham", "risk", "spam"]
+    zone: Zone
 
 
 class Clue(msgspec.Struct, gc=False):

@@ -6,12 +6,13 @@ from typing import Any
 
 from lexicon.engine.files import InputError
 from menshen.support.commands import Command, progress_bar
+from menshen.support.errors import Refusal
 from moderation.engine.records import Record, read_records, total_bytes
 from moderation.models import DEFAULT_SCENE, Label
 
 
 class FileCommand(Command):
-    user_errors = (InputError,)
+    user_errors = (Refusal, InputError)
     needs_labels = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:

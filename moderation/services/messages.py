@@ -54,11 +54,12 @@ def moderate_messages(submissions: Sequence[Submission], client_id: int | None) 
     verdicts = judge([arrival.text for arrival in arrivals], [arrival.digest for arrival in arrivals], scenes)
     for arrival, verdict in zip(arrivals, verdicts, strict=True):
         arrival.verdict = verdict
-    answers = _store_once(arrivals, client_id)
+    answers = store_once(arrivals, client_id)
     for index, (submission, arrival) in enumerate(zip(submissions, arrivals, strict=True)):
         if answers[index].status == Status.PENDING:  # first sent as an asynchronous message
-            scoring.score_messages([str(answers[index].id)])
-            answers[index] = answer_for(Message.objects.get(pk=answers[index].id))
+            message_id = str(answers[index].id)
+            scoring.score_messages([message_id])
+            answers[index] = answer_for(Message.objects.get(pk=message_id))
         if submission.explain and arrival.served.scorer:
             answers[index].clues = arrival.served.scorer.clues(arrival.text)
     return answers
@@ -69,7 +70,7 @@ def accept_messages(submissions: Sequence[Submission], client_id: int | None) ->
     for index, submission in enumerate(submissions):
         if not submission.store:
             raise ItemRefusal(index, Refusal("A message must be stored to be scored later.", field="store"))
-    answers = _store_once(_arrivals(submissions), client_id)
+    answers = store_once(_arrivals(submissions), client_id)
     wake(scoring.TASK)
     return answers
 
@@ -110,7 +111,7 @@ def stored_name(given: str | int | None) -> str:
     return "" if given is None else storable(str(given))
 
 
-def _store_once(arrivals: list[Arrival], client_id: int | None) -> list[Answer]:
+def store_once(arrivals: list[Arrival], client_id: int | None) -> list[Answer]:
     """Store each arrival, unless its reference names a message that the client has already sent."""
     sent: dict[str, Message] = {}
     while True:

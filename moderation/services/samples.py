@@ -80,7 +80,7 @@ def read_corpus(scene: str | None = None) -> Corpus:
 
 
 @transaction.atomic
-def add_sample(text: str, label: str, category: str, scene: Scene, *, client_id: int) -> Sample:
+def add_sample(text: str, label: str, category: str, scene: Scene, *, client_id: int | None) -> Sample:
     """A trusted client's sample. Sending a text again corrects its label."""
     lock("sample imports")
     fields = {"text": text, "label": label, "category": category}

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from lexicon.engine.files import InputError
+from moderation.engine.policy import mark_unread
 from moderation.engine.records import Record
 from moderation.engine.text import digest, storable
 from moderation.engine.verdict import Verdict
@@ -21,8 +22,8 @@ def scan(
         texts = [storable(record.text) for record in batch]
         verdicts = judge(texts, [digest(text) for text in texts] if with_rulings else [], [served] * len(batch))
         for record, verdict in zip(batch, verdicts, strict=True):
-            if record.problem and verdict.action == "pass":  # what was not read in full is not called clean
-                verdict.action, verdict.decided_by = "review", "limit"
+            if record.problem:
+                mark_unread(verdict)
         yield list(zip(batch, texts, verdicts, strict=True))
 
 

@@ -39,10 +39,6 @@ def score_later(site, text):
     return scored(site, accepted["id"])
 
 
-def process_named(site, name):
-    return min(pid for pid, command in site.children().items() if f"menshen.child {name}" in command)
-
-
 @pytest.mark.parametrize("broker", ["embedded", "redis"])
 def test_a_message_goes_from_the_api_to_the_queue_to_a_decision_to_a_sample(request, broker, installation, page):
     site = installation
@@ -68,8 +64,11 @@ def test_a_message_goes_from_the_api_to_the_queue_to_a_decision_to_a_sample(requ
     page.goto(f"{site.url}/admin/moderation/sample/")
     expect(page.locator("#result_list tbody tr")).to_contain_text([re.compile(r"<b>特价</b>翡\*翠手鐲\s+Spam")])
     assert site.moderate("<b>特价</b>翡*翠手鐲")["decided_by"] == "reviewer"
+
+    children = site.children()
     site.stop()
-    assert "Traceback" not in site.log
+    assert (site.process.returncode, "Traceback" in site.log) == (0, False)
+    wait_for(lambda: not any(map(is_running, children)), 5)
 
 
 def test_start_is_safe_restarts_a_child_and_loses_nothing_to_kill_9(installation):
@@ -84,10 +83,10 @@ def test_start_is_safe_restarts_a_child_and_loses_nothing_to_kill_9(installation
         assert stat.S_IMODE((site.home / private).stat().st_mode) == 0o600
     assert "already running" in site.run("start", "--port", free_port(), check=False).stderr
 
-    os.kill(process_named(site, "worker scoring"), signal.SIGKILL)
+    os.kill(site.child("worker scoring"), signal.SIGKILL)
     assert score_later(site, "低价香烟")["action"] == "review"
 
-    os.kill(process_named(site, "worker scoring"), signal.SIGSTOP)
+    os.kill(site.child("worker scoring"), signal.SIGSTOP)
     accepted = site.call("/api/v1/messages", {"text": "代开发票"})[1]
     site.kill_everything()
     for wake_up in (site.home / "broker").iterdir():
@@ -98,15 +97,7 @@ def test_start_is_safe_restarts_a_child_and_loses_nothing_to_kill_9(installation
     assert try_curl(printed)["action"] == "review"
 
     children = site.children()
-    site.stop()
-    assert site.process.returncode == 0
-    wait_for(lambda: not any(map(is_running, children)), 5)
-
-
-def test_children_end_with_a_killed_supervisor(installation):
-    installation.start()
-    children = installation.children()
-    installation.process.kill()
+    site.process.kill()  # its children end with it
     wait_for(lambda: not any(map(is_running, children)), 10)
 
 

@@ -10,6 +10,7 @@ from lexicon.engine.files.word_lists import WordRow, read_words
 from lexicon.models import EntryAction
 from lexicon.services.imports import import_words, load_starter_lexicon, with_defaults
 from menshen.support import commands
+from menshen.support.errors import Refusal
 from moderation.engine.text import storable
 from moderation.services.word_checks import check_import
 
@@ -18,7 +19,7 @@ NAMED_WORDS = 20
 
 class Command(commands.Command):
     help = "Add words to the lexicon. A word already listed takes the fields that the import gives and keeps the rest."
-    user_errors = (InputError,)
+    user_errors = (Refusal, InputError)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("paths", nargs="*", metavar="PATH", help="text, CSV, TSV, xlsx or JSON Lines; - is stdin")

@@ -63,12 +63,13 @@ def test_decisions_are_learned_and_corrections_unlearned(trained, command, api):
 
 @pytest.fixture
 def poisoned(command, api, tmp_path):
-    """A good model is live, and a reviewer's wrong decisions will make the next one worse."""
-    command("import_samples", write_jsonl(tmp_path / "samples.jsonl", labelled(700, 700)))
+    """A good model is live, and an import with wrong labels will make the next one contradict the reviewers."""
+    command("import_samples", write_jsonl(tmp_path / "samples.jsonl", labelled(200, 200)))
+    for row in labelled(0, 40, seed=1):
+        decide(UUID(api.moderate(row["text"])["id"]), "pass", reviewer=None)
     command("train")
-    wrong = api.send("/api/v1/moderate/batch", {"items": [{"text": row["text"]} for row in labelled(0, 1000, seed=2)]})
-    for verdict in wrong.json()["results"]:
-        decide(UUID(verdict["id"]), "block", reviewer=None)
+    wrong = [{"text": row["text"], "label": "spam"} for row in labelled(0, 1000, seed=2)]
+    command("import_samples", write_jsonl(tmp_path / "wrong.jsonl", wrong))
     return live()
 
 
