@@ -5,6 +5,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import moderation.models.clients
+import moderation.models.scenes
 import moderation.models.webhooks
 
 
@@ -159,7 +160,7 @@ class Migration(migrations.Migration):
                     models.FloatField(
                         default=0.1,
                         validators=[
-                            django.core.validators.MinValueValidator(0),
+                            moderation.models.scenes.validate_budget,
                             django.core.validators.MaxValueValidator(50),
                         ],
                         verbose_name="good messages blocked, at most (%)",
@@ -170,7 +171,7 @@ class Migration(migrations.Migration):
                     models.FloatField(
                         default=3.0,
                         validators=[
-                            django.core.validators.MinValueValidator(0),
+                            moderation.models.scenes.validate_budget,
                             django.core.validators.MaxValueValidator(99),
                         ],
                         verbose_name="spam passed, at most (%)",
@@ -230,7 +231,10 @@ class Migration(migrations.Migration):
                     "overdue_hours",
                     models.PositiveIntegerField(
                         default=24,
-                        validators=[django.core.validators.MinValueValidator(1)],
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(8760),
+                        ],
                         verbose_name="overdue after (hours)",
                     ),
                 ),
@@ -245,7 +249,16 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "daily_capacity",
-                    models.PositiveIntegerField(blank=True, null=True, verbose_name="review capacity (items a day)"),
+                    models.PositiveIntegerField(
+                        blank=True,
+                        help_text="It limits nothing by itself. Budgets that fit it are proposed below.",
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(1000000000),
+                        ],
+                        verbose_name="review capacity (items a day)",
+                    ),
                 ),
                 (
                     "flag_review",
