@@ -1,3 +1,4 @@
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -5,6 +6,12 @@ from django.utils.translation import gettext_lazy as _
 from classifier.engine import Budget
 
 DEFAULT_SCENE, MAIL_SCENE = "default", "mail"
+FINEST_PERCENT = 0.0001
+
+
+def validate_budget(percent: float) -> None:
+    if percent < 0 or 0 < percent < FINEST_PERCENT:
+        raise ValidationError(_("Give 0, or at least %(least)s."), params={"least": FINEST_PERCENT})
 
 
 class Scene(models.Model):
@@ -13,10 +20,10 @@ class Scene(models.Model):
     slug = models.SlugField(_("code"), primary_key=True, help_text=_("What the API and the commands call it."))
     name = models.CharField(_("name"), max_length=100, blank=True)
     ham_blocked_percent = models.FloatField(
-        _("good messages blocked, at most (%)"), default=0.1, validators=[MinValueValidator(0), MaxValueValidator(50)]
+        _("good messages blocked, at most (%)"), default=0.1, validators=[validate_budget, MaxValueValidator(50)]
     )
     spam_passed_percent = models.FloatField(
-        _("spam passed, at most (%)"), default=3.0, validators=[MinValueValidator(0), MaxValueValidator(99)]
+        _("spam passed, at most (%)"), default=3.0, validators=[validate_budget, MaxValueValidator(99)]
     )
     rfs = models.FloatField(
         "RFS",
@@ -47,7 +54,7 @@ class Scene(models.Model):
         help_text=_("The share of passed and blocked messages that reviewers check, to measure the true error rates."),
     )
     overdue_hours = models.PositiveIntegerField(
-        _("overdue after (hours)"), default=24, validators=[MinValueValidator(1)]
+        _("overdue after (hours)"), default=24, validators=[MinValueValidator(1), MaxValueValidator(365 * 24)]
     )
     overdue_action = models.CharField(
         _("what happens to overdue items"),
@@ -55,7 +62,13 @@ class Scene(models.Model):
         choices=[("wait", _("They keep waiting")), ("pass", _("Pass")), ("block", _("Block"))],
         default="wait",
     )
-    daily_capacity = models.PositiveIntegerField(_("review capacity (items a day)"), null=True, blank=True)
+    daily_capacity = models.PositiveIntegerField(
+        _("review capacity (items a day)"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(10**9)],
+        help_text=_("It limits nothing by itself. Budgets that fit it are proposed below."),
+    )
     flag_review = models.BooleanField(
         _("review counts as flagged"),
         default=True,

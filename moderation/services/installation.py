@@ -1,16 +1,19 @@
 """The rows that every installation has."""
 
+from django.contrib.auth.models import Group
 from django.db import connection
 
 from lexicon.models import Category
 from lexicon.models.entries import BUILT_IN_CATEGORIES
 from moderation.models import DEFAULT_SCENE, MAIL_SCENE, Scene
+from moderation.services.roles import create_roles
 
 
 def create_fixed_rows() -> None:
-    if not {Scene._meta.db_table, Category._meta.db_table} <= set(connection.introspection.table_names()):
+    if not {model._meta.db_table for model in (Scene, Category, Group)} <= set(connection.introspection.table_names()):
         return  # only another app was migrated
     Scene.objects.get_or_create(slug=DEFAULT_SCENE)
     Scene.objects.get_or_create(slug=MAIL_SCENE, defaults={"audit_percent": 0})  # mail that passes is private
     if not Category.objects.exists():
         Category.objects.bulk_create(Category(code=code) for code in BUILT_IN_CATEGORIES)
+    create_roles()
