@@ -17,7 +17,7 @@ from moderation.models import DEFAULT_SCENE, HeldMail, MailPolicy, MailRecord, M
 from moderation.models.messages import new_ids
 from moderation.services.answers import Answer, answer
 from moderation.services.judging import judge
-from moderation.services.messages import Name, _store_once, stored_name
+from moderation.services.messages import Name, store_once, stored_name
 from moderation.services.scenes import ServedScene, served_scene
 from moderation.services.sender_lists import apply_sender_lists
 from moderation.services.verdicts import Arrival
@@ -68,7 +68,7 @@ def filter_mail(
         if not record.body_kept:
             arrival = _without_body(arrival, verdict, record.subject)
         with transaction.atomic():
-            [stored] = _store_once([arrival], client_id)
+            [stored] = store_once([arrival], client_id)
             if stored.id == arrival.id:
                 result.id, result.status = stored.id, stored.status
                 _keep(record, raw, hold_for=envelope if fate == "hold" else None)

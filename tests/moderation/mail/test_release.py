@@ -1,0 +1,101 @@
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from moderation.engine.mail import smtp
+from moderation.models import HeldMail, MailSource
+from moderation.services.decisions import decide
+from moderation.services.mail_release import release_due, retry_releases
+from tests.moderation.mail.mails import DOUBTFUL, decided_a_while_ago, mail, receive, set_policy
+
+RECIPIENTS = ["a@example.test", "b@example.test"]
+
+
+@pytest.fixture
+def held(words):
+    set_policy(hold_on_review=True)
+    return receive(mail(DOUBTFUL), recipients=RECIPIENTS).answer.id
+
+
+def test_only_a_pass_that_can_no_longer_be_undone_releases(held, sink):
+    release_due()
+    decided_a_while_ago(held, "block")
+    release_due()
+    decide(held, "pass", reviewer=None)
+    release_due()
+    assert not sink.mails
+    decided_a_while_ago(held)
+    release_due()
+    assert [(each.content, each.rcpt_tos) for each in sink.mails] == [(mail(DOUBTFUL), RECIPIENTS)]
+    assert HeldMail.objects.get().state == "Released" and not MailSource.objects.exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_double_clicks_and_racing_workers_deliver_once(held, sink):
+    def work(_):
+        release_due()
+        connection.close()
+
+    for _ in range(2):
+        decided_a_while_ago(held)
+        with ThreadPoolExecutor(4) as workers:
+            list(workers.map(work, range(8)))
+    assert len(sink.mails) == 1
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_retry_does_not_double_a_release_that_is_under_way(held, sink):
+    def retry_meanwhile():
+        sink.on_mail = lambda: None
+        retried.append(retry_releases(HeldMail.objects.all()))
+        release_due()
+        connection.close()
+
+    retried = []
+    HeldMail.objects.update(failures=1)
+    decided_a_while_ago(held)
+    sink.on_mail = retry_meanwhile
+    release_due()
+    assert (retried, len(sink.mails), HeldMail.objects.get().failures) == ([1], 1, 1)
+
+
+def test_recipients_who_were_refused_get_it_later_and_the_others_only_once(held, sink):
+    sink.refused[RECIPIENTS[1]] = "550 5.1.1 No such user"
+    decided_a_while_ago(held)
+    release_due()
+    release_due()
+    row = HeldMail.objects.get()
+    assert (row.state, row.failures, row.error) == ("Release failed", 1, "b@example.test: 550 5.1.1 No such user")
+    sink.refused.clear()
+    HeldMail.objects.update(due_at=timezone.now())
+    release_due()
+    assert [each.rcpt_tos for each in sink.mails] == [RECIPIENTS[:1], RECIPIENTS[1:]]
+
+
+def test_a_mail_refused_after_its_data_is_kept_for_all(held, sink):
+    sink.refused["DATA"] = "452 4.3.1 No space"
+    decided_a_while_ago(held)
+    release_due()
+    assert HeldMail.objects.get().error == "452 4.3.1 No space"
+    sink.refused.clear()
+    assert retry_releases(HeldMail.objects.all()) == 1
+    release_due()
+    assert sink.next_mail().rcpt_tos == RECIPIENTS
+
+
+@pytest.mark.parametrize("listens", [False, True], ids=["down", "silent"])
+def test_a_server_that_does_not_answer_loses_nothing(held, settings, monkeypatch, listens):
+    monkeypatch.setattr(smtp, "TIMEOUT_SECONDS", 0.2)
+    with socket.socket() as server:
+        server.bind(("127.0.0.1", 0))
+        if listens:
+            server.listen()
+        settings.MAIL_RELEASE_PORT = server.getsockname()[1]
+        decided_a_while_ago(held)
+        release_due()
+    row = HeldMail.objects.get()
+    assert str(settings.MAIL_RELEASE_PORT) in row.error and row.due_at > timezone.now()
+    assert bytes(row.record.source.raw) == mail(DOUBTFUL)
