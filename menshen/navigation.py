@@ -12,7 +12,8 @@ from menshen.support.pages import signed_in
 SECTIONS = {
     _("Review"): [
         (_("Queue"), "inbox", "queue", "moderation.add_decision"),
-        (_("Messages"), "history", "admin:moderation_message_changelist", "moderation.view_message"),
+        (_("History"), "history", "admin:moderation_message_changelist", "moderation.view_message"),
+        (_("Dashboard"), "monitoring", "dashboard", "moderation.view_tally"),
     ],
     _("Lexicon"): [
         (_("Entries"), "dictionary", "admin:lexicon_entry_changelist", "lexicon.view_entry"),
@@ -25,7 +26,13 @@ SECTIONS = {
     _("Learning"): [
         (_("Samples"), "dataset", "admin:moderation_sample_changelist", "moderation.view_sample"),
         (_("Models"), "model_training", "admin:classifier_modelversion_changelist", "classifier.view_modelversion"),
+        (_("LGDNBF plane"), "scatter_plot", "plane", "moderation.view_scene"),
         (_("Runs"), "schedule", "admin:moderation_run_changelist", "moderation.view_run"),
+    ],
+    _("Mail"): [
+        (_("Held mail"), "mail_lock", "admin:moderation_heldmail_changelist", "moderation.view_heldmail"),
+        (_("Sender rules"), "contact_mail", "admin:moderation_senderrule_changelist", "moderation.view_senderrule"),
+        (_("Mail policies"), "rule", "admin:moderation_mailpolicy_changelist", "moderation.view_mailpolicy"),
     ],
     _("Settings"): [
         (_("Scenes"), "tune", "admin:moderation_scene_changelist", "moderation.view_scene"),

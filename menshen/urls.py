@@ -3,7 +3,7 @@ from django.urls import include, path
 from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from moderation.views import health
+from moderation.views import health, home
 
 urlpatterns = [
     path("", include("moderation.api.urls")),
@@ -12,5 +12,6 @@ urlpatterns = [
     path("healthz", health.healthz),
     path("", include("moderation.urls")),
     path("i18n/", include("django.conf.urls.i18n")),
+    path("admin/", home.home),  # the sidebar does the job of the admin's index
     path("admin/", admin.site.urls),
 ]

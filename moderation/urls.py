@@ -1,10 +1,14 @@
 from django.urls import include, path
-from django.views.generic import RedirectView
 
-from moderation.views import candidates, try_text, uploads
+from moderation.views import candidates, dashboard, home, plane, try_text, uploads
 
 urlpatterns = [
-    path("", RedirectView.as_view(pattern_name="queue"), name="home"),
+    path("", home.home, name="home"),
+    path("dashboard/", dashboard.dashboard, name="dashboard"),
+    path("plane/", plane.plane, name="plane"),
+    path("plane/<slug:slug>/", plane.plane, name="plane"),
+    path("plane/<slug:slug>/preview", plane.preview, name="plane_preview"),
+    path("plane/<slug:slug>/proposals", plane.proposals, name="budget_proposals"),
     path("queue/", include("moderation.views.queue")),
     path("lexicon/test/", try_text.test_box, name="test_box"),
     path("lexicon/upload/", uploads.upload, name="upload_words"),

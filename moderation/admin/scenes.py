@@ -1,49 +1,94 @@
+"""A scene's whole policy in one form."""
+
 from typing import Any
 
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminSelectWidget
 
-from lexicon.models import EntryAction
+from lexicon.models import Category, EntryAction
 from moderation.models import Scene
 
 DETECTOR_NAMES = {"link": _("Links"), "phone": _("Phone numbers"), "qq": _("QQ numbers"), "wechat": _("WeChat handles")}
 
 
-def _detector_field(name: str) -> forms.ChoiceField:
-    choices = [("", _("Off")), *EntryAction.choices]
-    return forms.ChoiceField(
-        label=DETECTOR_NAMES[name], choices=choices, required=False, widget=UnfoldAdminSelectWidget
-    )
+def _action_field(label: Any, unset: Any) -> forms.ChoiceField:
+    choices = [("", unset), *EntryAction.choices]
+    return forms.ChoiceField(label=label, choices=choices, required=False, widget=UnfoldAdminSelectWidget)
+
+
+def _category_fields() -> dict[str, Category]:
+    return {f"category_{category.pk}": category for category in Category.objects.all()}
+
+
+def _in_rows(names: list[str], width: int) -> list[tuple[str, ...]]:
+    return [tuple(names[start : start + width]) for start in range(0, len(names), width)]
 
 
 class SceneForm(forms.ModelForm):
-    link, phone, qq, wechat = map(_detector_field, DETECTOR_NAMES)
+    """`SceneAdmin.get_form` adds a field for each category."""
+
+    link, phone, qq, wechat = (_action_field(label, _("Off")) for label in DETECTOR_NAMES.values())
+    category_codes: dict[str, str] = {}  # by the name of the field
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial |= self.instance.detectors
+        self.initial |= {
+            name: self.instance.category_actions.get(code, "") for name, code in self.category_codes.items()
+        }
 
     def save(self, commit: bool = True) -> Scene:
-        self.instance.detectors = {name: action for name in DETECTOR_NAMES if (action := self.cleaned_data[name])}
+        chosen = self.cleaned_data
+        self.instance.detectors = {name: chosen[name] for name in DETECTOR_NAMES if chosen[name]}
+        self.instance.category_actions = {
+            code: chosen[name] for name, code in self.category_codes.items() if chosen[name]
+        }
         return super().save(commit)
 
 
 @admin.register(Scene)
 class SceneAdmin(ModelAdmin):
-    form = SceneForm
-    list_display = ["slug", "name", "ham_blocked_percent", "spam_passed_percent"]
-    fieldsets = [
-        (None, {"fields": ["slug", "name", "flag_review"]}),
-        (_("Risk budgets"), {"fields": ["ham_blocked_percent", "spam_passed_percent", "rfs", "rfh", "minimum_risk"]}),
-        (_("Detectors"), {"fields": list(DETECTOR_NAMES)}),
-    ]
+    list_display = ["slug", "name", "ham_blocked_percent", "spam_passed_percent", "shadow", "plane"]
+    change_form_after_template = "console/capacity_panel.html"
+
+    def get_fieldsets(self, request: HttpRequest, obj: Scene | None = None) -> list[Any]:
+        by_category = {
+            "fields": _in_rows(list(_category_fields()), 3),
+            "description": _("What a hit on a listed word does in this scene. Entries that only observe stay so."),
+        }
+        budgets = [("ham_blocked_percent", "spam_passed_percent"), ("rfs", "rfh"), "minimum_risk", "daily_capacity"]
+        return [
+            (None, {"fields": [("slug", "name"), "shadow", "flag_review"]}),
+            (_("Action by category"), by_category),
+            (_("Detectors"), {"fields": _in_rows(list(DETECTOR_NAMES), 2)}),
+            (_("Queue"), {"fields": [("overdue_hours", "overdue_action"), "audit_percent"]}),
+            (_("Risk budgets"), {"fields": budgets}),
+        ]
+
+    def get_form(self, request: HttpRequest, obj: Scene | None = None, change: bool = False, **kwargs: Any) -> Any:
+        categories = _category_fields()
+        members = {name: _action_field(str(category), _("As each entry says")) for name, category in categories.items()}
+        codes = {name: category.code for name, category in categories.items()}
+        form = type("SceneForm", (SceneForm,), {**members, "category_codes": codes})
+        return super().get_form(request, obj, change, form=form, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: Scene, form: Any, change: bool) -> None:
+        # Services write the other fields, and may have done so since this row was read.
+        edited = [field.name for field in Scene._meta.fields if field.editable and not field.primary_key]
+        obj.save(update_fields=edited if change else None)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Scene | None = None) -> list[str]:
         return ["slug"] if obj else []
 
     def has_delete_permission(self, request: HttpRequest, obj: Scene | None = None) -> bool:
         return False  # its messages, samples and models would go with it
+
+    @admin.display(description=_("LGDNBF plane"))
+    def plane(self, scene: Scene) -> str:
+        return format_html('<a class="ms-link" href="{}">{}</a>', reverse("plane", args=[scene.slug]), _("Open"))

@@ -13,7 +13,7 @@ class Role(models.TextChoices):
     ADMIN = "admin", _("Admin")
 
 
-REVIEWING = {"moderation.add_decision", "moderation.view_message"}
+REVIEWING = {"moderation.add_decision", "moderation.view_message", "moderation.view_heldmail"}
 EDITING = {
     *(
         f"lexicon.{verb}_{model}"

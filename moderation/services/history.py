@@ -1,0 +1,135 @@
+"""Searching messages, newest first, in steps that each read a bounded number of them."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from lexicon.engine.files.word_cells import guard
+from moderation.models import EntryHit, Message, Scene
+from moderation.models.messages import first_id_at
+from moderation.services.tallies import start_of
+
+READ_IN_A_STEP = 50_000
+EXPORTED_IN_A_STEP = 1000
+UNDECIDED = "none"
+COLUMNS = (
+    "id received scene client client_id author text verdict score categories words decision decided_category decided"
+    " sender recipients"
+).split()
+
+
+@dataclass(frozen=True)
+class Search:
+    text: str = ""
+    author: str = ""
+    word: str = ""
+    scene: Scene | None = None
+    action: str = ""
+    decision: str = ""
+    since: date | None = None
+    until: date | None = None
+    sender: str = ""
+    recipient: str = ""
+
+
+class Step(NamedTuple):
+    messages: list[Message]
+    go_on_before: UUID | None  # none when all have been read
+
+
+def search_step(search: Search, before: UUID | None, limit: int) -> Step:
+    """Up to `limit` matches among the next READ_IN_A_STEP messages that are older than `before`."""
+    bounds = {"gte": _first_id_on(search.since)} if search.since else {}
+    ends = [_first_id_on(search.until, 1)] if search.until else []
+    if ends := [*ends, before] if before else ends:
+        bounds["lt"] = min(ends)
+    last = next(iter(_by_index(search, bounds).values_list("pk", flat=True)[READ_IN_A_STEP - 1 : READ_IN_A_STEP]), None)
+    window = _by_index(search, bounds | {"gte": last} if last else bounds)
+    found = list(window.filter(_conditions(search)).prefetch_related("scene", "client", "mail")[:limit])
+    return Step(found, found[-1].pk if len(found) == limit else last)
+
+
+def export_csv(search: Search) -> Iterator[str]:
+    """Every match. No cell is one that a spreadsheet would run."""
+    yield "\ufeff" + _as_csv([COLUMNS])  # the mark makes Excel read UTF-8
+    before = None
+    while True:
+        messages, before = search_step(search, before, EXPORTED_IN_A_STEP)
+        yield _as_csv([[guard(cell) for cell in _cells(message)] for message in messages])
+        if not before:
+            return
+
+
+def by_same_author(message: Message) -> QuerySet[Message]:
+    """Authors are scoped to the client that sent them."""
+    return Message.objects.filter(author__gt="", author=message.author, client=message.client_id)
+
+
+def _first_id_on(day: date, days_later: int = 0) -> UUID:
+    return first_id_at(start_of(min(day, date.max - timedelta(days=2)) + timedelta(days=days_later)))
+
+
+def _by_index(search: Search, bounds: dict[str, UUID]) -> QuerySet[Message]:
+    """The messages that the indexes on time, word and author leave."""
+    messages = Message.objects.order_by("-pk")
+    if search.word:
+        hits = EntryHit.objects.filter(word=search.word, **{f"message__{side}": pk for side, pk in bounds.items()})
+        messages = messages.filter(pk__in=hits.values("message"))
+    else:
+        messages = messages.filter(**{f"pk__{side}": pk for side, pk in bounds.items()})
+    return messages.filter(author__gt="", author=search.author) if search.author else messages
+
+
+def _conditions(search: Search) -> Q:
+    wanted = {
+        "text__icontains": search.text,
+        "scene": search.scene,
+        "action": search.action,
+        "mail__recipients__icontains": search.recipient,
+    }
+    found = Q(**{lookup: value for lookup, value in wanted.items() if value})
+    if search.decision:
+        found &= Q(decided_action="" if search.decision == UNDECIDED else search.decision)
+    if search.sender:
+        found &= Q(mail__sender__icontains=search.sender) | Q(mail__shown_sender__icontains=search.sender)
+    return found
+
+
+def _cells(message: Message) -> list[str]:
+    verdict, mail = message.verdict, getattr(message, "mail", None)
+    return [
+        message.id.hex,
+        _stamp(message.created_at),
+        message.scene_id,
+        str(message.client or ""),
+        message.reference,
+        message.author,
+        message.text,
+        message.action,
+        "" if message.score is None else str(message.score),
+        "|".join(verdict.categories) if verdict else "",
+        "|".join(dict.fromkeys(hit.word for hit in verdict.hits)) if verdict else "",
+        message.decided_action,
+        message.decided_category,
+        _stamp(message.decided_at),
+        mail.sender if mail else "",
+        mail.recipients if mail else "",
+    ]
+
+
+def _stamp(moment: datetime | None) -> str:
+    return timezone.localtime(moment).isoformat(timespec="seconds") if moment else ""
+
+
+def _as_csv(rows: list[list[str]]) -> str:
+    buffer = io.StringIO()
+    # Every cell is quoted, or a spreadsheet that splits at semicolons would find new cells inside a text.
+    csv.writer(buffer, quoting=csv.QUOTE_ALL).writerows(rows)
+    return buffer.getvalue()

@@ -1,0 +1,129 @@
+"""Daily counts. A worker adds up what has settled; a reader adds the last minutes itself."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Count, Max, Sum
+from django.utils import timezone
+
+from menshen.support.database import lock
+from moderation.models import Action, Decision, EntryHit, Message, Status
+from moderation.models.messages import Tally, first_id_at, moment_of
+
+SETTLES_IN = timedelta(minutes=2)  # a row can commit this long after its time was stamped
+STEP = timedelta(hours=6)
+Kind = Tally.Kind
+
+
+class Key(NamedTuple):
+    kind: str
+    day: date
+    scene: str
+    name: str
+    action: str
+
+
+def update_tallies() -> None:
+    """Count all that has settled since the last call."""
+    settled = timezone.now() - SETTLES_IN
+    if pending := Message.objects.filter(status=Status.PENDING).order_by("pk").values_list("pk", flat=True).first():
+        settled = min(settled, moment_of(pending))
+    cursor = _counted_until()
+    for start, end in _spans(cursor, settled):
+        if counts := _count(start, end):
+            if not _add(counts, cursor, end):
+                return
+            cursor = end
+
+
+def read_tallies(first_day: date, scene: str | None = None) -> Counter[Key]:
+    """The counts from `first_day` until now. Words and decisions are summed into that first day."""
+    stored = Tally.objects.filter(day__gte=first_day, **({"scene": scene} if scene else {}))
+    while True:
+        cursor = _counted_until()
+        daily = stored.filter(kind=Kind.VERDICT).values_list("kind", "day", "scene", "name", "action", "count")
+        counts = Counter({Key(*key): count for *key, count in daily})
+        others = stored.filter(kind__in=[Kind.WORD, Kind.DECISION, Kind.OUTCOME])
+        for kind, slug, name, action, count in others.values_list("kind", "scene", "name", "action").annotate(
+            Sum("count")
+        ):
+            counts[Key(kind, first_day, slug, name, action)] = count
+        if cursor == _counted_until():  # or else the worker has just added some that would be counted twice
+            break
+    for start, end in _spans(max(cursor, start_of(first_day)), timezone.now() + timedelta(seconds=1)):
+        for key, count in _count(start, end).items():
+            if scene in (None, key.scene):
+                counts[key if key.kind == Kind.VERDICT else key._replace(day=first_day)] += count
+    return counts
+
+
+def start_of(day: date) -> datetime:
+    return timezone.make_aware(datetime.combine(day, time.min))
+
+
+def _counted_until() -> datetime:
+    return Tally.objects.aggregate(until=Max("counted_until"))["until"] or datetime.fromtimestamp(0, UTC)
+
+
+def _spans(start: datetime, end: datetime) -> Iterator[tuple[datetime, datetime]]:
+    """Spans that cover all that happened from `start` to `end`. None crosses midnight."""
+    while start < end:
+        message = Message.objects.filter(pk__gte=first_id_at(start)).order_by("pk").values_list("pk", flat=True).first()
+        decided = Decision.objects.filter(created_at__gte=start).order_by("created_at")
+        moments = [moment_of(message)] if message else []
+        moments += decided.values_list("created_at", flat=True)[:1]
+        if not moments or (first := max(start, min(moments))) >= end:
+            return
+        stop = min(end, first + STEP, start_of(timezone.localdate(first) + timedelta(days=1)))
+        yield first, stop
+        start = stop
+
+
+def _count(start: datetime, end: datetime) -> Counter[Key]:
+    day, low, high = timezone.localdate(start), first_id_at(start), first_id_at(end)
+    counts: Counter[Key] = Counter()
+    messages = Message.objects.filter(pk__gte=low, pk__lt=high).exclude(status=Status.PENDING)
+    for scene, action, count in messages.values_list("scene", "action").annotate(Count("pk")):
+        counts[Key(Kind.VERDICT, day, scene, "", action)] = count
+    hits = EntryHit.objects.filter(message__gte=low, message__lt=high)
+    for scene, word, count in hits.values_list("message__scene", "word").annotate(Count("pk")):
+        counts[Key(Kind.WORD, day, scene, word, "")] = count
+    decisions = Decision.objects.filter(created_at__gte=start, created_at__lt=end, expired=False)
+    columns = ("message__scene", "message__action", "reviewer", "action", "undo", "spread")
+    for scene, verdict, reviewer, action, undo, spread, count in decisions.values_list(*columns).annotate(Count("pk")):
+        if reviewer and not (undo and spread):
+            counts[
+                Key(Kind.DECISION, day, scene, str(reviewer), "undo" if undo else "spread" if spread else action)
+            ] += count
+        if verdict == Action.REVIEW and not undo:
+            counts[Key(Kind.OUTCOME, day, scene, "", action)] += count
+    return counts
+
+
+@transaction.atomic
+def _add(counts: Counter[Key], cursor: datetime, until: datetime) -> bool:
+    """Add one span's counts, unless another worker has moved the cursor."""
+    lock("tallies")
+    if _counted_until() != cursor:
+        return False
+    so_far = Tally.objects.filter(kind__in=Kind.values, day=next(iter(counts)).day).values_list(*Key._fields, "count")
+    before = {Key(*key): count for *key, count in so_far}
+    rows = [
+        Tally(
+            kind=key.kind,
+            day=key.day,
+            scene_id=key.scene,
+            name=key.name,
+            action=key.action,
+            count=before.get(key, 0) + count,
+            counted_until=until,
+        )
+        for key, count in counts.items()
+    ]
+    Tally.objects.bulk_create(
+        rows, update_conflicts=True, unique_fields=Key._fields, update_fields=["count", "counted_until"]
+    )
+    return True
