@@ -1,5 +1,6 @@
 """Which runs of initials stand for a Chinese word."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -9,11 +10,12 @@ from lexicon.engine.folding import decode, encode, syllable_names, syllable_tabl
 
 # Abbreviations that readers know without help, though they are short or have vowels.
 WELL_KNOWN = {
-    "傻逼": ("sb",), "煞笔": ("sb",), "傻比": ("sb",), "脑残": ("nc",), "牛逼": ("nb",), "装逼": ("zb",), "二逼": ("2b",),
+    "傻逼": ("sb",), "傻比": ("sb",), "脑残": ("nc",), "牛逼": ("nb",), "装逼": ("zb",), "二逼": ("2b",), "鸡巴": ("jb",),
     "他妈": ("tm",), "他妈的": ("tmd",), "你妈的": ("nmd",), "操你妈": ("cnm",), "草泥马": ("cnm",), "你妈逼": ("nmb",),
-    "你妈死了": ("nmsl",), "妈卖批": ("mmp",), "妈的智障": ("mdzz",), "鸡巴": ("jb",), "卧槽": ("wc", "woc"),
-    "微信": ("wx", "vx"), "加微信": ("+vx", "+wx"), "支付宝": ("zfb",), "公众号": ("gzh",), "约炮": ("yp",),
+    "你妈死了": ("nmsl",), "妈卖批": ("mmp",), "妈的智障": ("mdzz",), "卧槽": ("woc",), "约炮": ("yp",),
+    "微信": ("wx", "vx"), "加微信": ("+vx", "+wx"), "支付宝": ("zfb",), "公众号": ("gzh",),
 }  # fmt: skip
+WITHIN_WORD = re.compile("|".join(WELL_KNOWN))
 
 # Vowelless strings that already mean something else.
 TAKEN = frozenset(
@@ -33,19 +35,28 @@ HIGHEST_DENSITY = 0.04
 
 
 def abbreviate(words: Sequence[str]) -> dict[str, tuple[str, ...]]:
-    """The abbreviations of those folded words that have any: the well-known ones, or else unambiguous initials."""
+    """The abbreviations of those folded words that have any: well-known ones, and unambiguous initials."""
     distinct = list(set(words))
     letters = np.array([ord(name[:1] or "?") for name in syllable_names()])
     joined = encode("\n".join(distinct))
     all_initials = decode(np.where(joined == ord("\n"), joined, letters[syllable_table()[joined]])).splitlines()
     uses, lengths = Counter(all_initials), Counter(map(len, all_initials))
-    return {
+    abbreviations: dict[str, tuple[str, ...]] = {
         word: (initials,)
         for word, initials in zip(distinct, all_initials, strict=True)
         if uses[initials] == 1
         and _is_distinctive(initials)
         and lengths[len(initials)] <= HIGHEST_DENSITY * len(CONSONANTS) ** len(initials)
-    } | WELL_KNOWN
+    }
+    for word in filter(WITHIN_WORD.search, distinct):
+        known = [word.replace(part, short) for part, shorts in WELL_KNOWN.items() if part in word for short in shorts]
+        abbreviations[word] = tuple(dict.fromkeys([*abbreviations.get(word, ()), *known]))
+    return abbreviations
+
+
+def is_well_known(initials: str) -> bool:
+    """Whether they can be recognised even where there is no Chinese around them."""
+    return len(initials) > 2 and any(initials in shorts for shorts in WELL_KNOWN.values())
 
 
 def _is_distinctive(initials: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 
+from lexicon.engine.abbreviations import is_well_known
 from lexicon.engine.folding import fold_text
 
 # Short words that are everywhere in English, and words that happen to be pinyin syllables end to end.
@@ -20,9 +21,16 @@ ENGLISH = frozenset(
     since sure tale tan tea ten tie tile tire tube tune wake wage wan woman women yoga young
     """.split()  # noqa: SIM905 - a list would take a page
 )
+LETTER_PAIRS = frozenset(
+    """
+    ai am an at bb by cc cd cm dc dj do dv gb go hd he hp hr kg km lg me ml mm mp my nb no ns of oh ok on or os pc pk
+    ps qq so sm tb tf to tv we xl xp xx xy yy
+    """.split()  # noqa: SIM905 - as above
+)
 # English doubles these letters, so one extra makes another word: "good" is not "god".
 OFTEN_DOUBLED = frozenset("bcdefglmnoprstz")
 LONG_WORD = 6
+HAN_NEARBY = 12
 
 HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
 LETTERS = re.compile("[a-z]+")
@@ -30,6 +38,7 @@ WITHIN_WORD = re.compile("[a-z0-9]{2}")
 SENTENCE_BREAK = re.compile(r"[.,;:!?]\s|[,;。]|\w['’]\w")
 LONE_LETTER_BEFORE = re.compile(r"(?:^|\W)(?:[b-hj-z]|[a-z]\W[ai])\W$")
 LONE_LETTER_AFTER = re.compile(r"\W(?:[b-hj-z]|[ai]\W[a-z])(?:\W|$)")
+MODEL_NUMBER = re.compile(r"-?\d{1,4}(?!\d)")
 CYRILLIC_OR_GREEK = re.compile("[\u0370-\u052f]")
 
 
@@ -37,12 +46,20 @@ def is_innocent(word: str, kind: str, text: str, start: int, end: int) -> bool:
     """Whether `text[start:end]` is more likely ordinary writing than a disguise of the folded `word`."""
     if HAN.search(word):
         written = text[start:end].lower()
-        return written.isascii() and ENGLISH.issuperset(LETTERS.findall(written))
+        tokens = set(LETTERS.findall(written))
+        return tokens <= ENGLISH if written.isascii() else kind == "initials" and bool(tokens & LETTER_PAIRS)
     written = fold_text(text[start:end])
     before, after = text[max(start - 5, 0) : start].lower(), text[end : end + 5].lower()
     if kind == "confusable" and not LETTERS.search(written) and CYRILLIC_OR_GREEK.search(before + after):
         return True
     return _gaps_are_innocent(word, written, before, after) or _swaps_are_innocent(word, kind, written)
+
+
+def is_innocent_abbreviation(initials: str, text: str, start: int, end: int) -> bool:
+    """Whether initials are more likely a model's name, as in "SB70", or belong to another language."""
+    if text[start - 1 : start].isdigit() or MODEL_NUMBER.match(text, end):
+        return True
+    return not is_well_known(initials) and not HAN.search(text, max(start - HAN_NEARBY, 0), end + HAN_NEARBY)
 
 
 def join_words(text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -57,9 +74,9 @@ def join_words(text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]
 
 def _gaps_are_innocent(word: str, written: str, before: str, after: str) -> bool:
     if word.isdigit():
-        return len(word) < LONG_WORD and len(written) != len(word)
+        return len(word) <= 2 or (len(word) < LONG_WORD and len(written) != len(word))
     if len(word) <= 2 and len(written) > len(word) and word.isalnum():
-        return "*" not in written
+        return written[1:-1] != "*"
     pieces = [piece for piece in re.split(r"[^\w@$]+|_", written) if piece]
     if len(pieces) >= 3 and all(len(piece) == 1 for piece in pieces):  # spelled out, letter by letter
         return bool(LONE_LETTER_BEFORE.search(before) or LONE_LETTER_AFTER.match(after))
@@ -76,7 +93,8 @@ def _swaps_are_innocent(word: str, kind: str, written: str) -> bool:
         is_blanked_at_edge = "*" in (written[0], written[-1]) or written[-1] == "!" or written[0] in "(#"
         is_another_word = written.isalpha() and len(word) < LONG_WORD and not re.search("v|ph", written)
         is_a_quantity = re.fullmatch(r"\d\d+[a-z]{1,2}|\d+", written)
-        return bool(len(word) <= 2 or not letters or is_blanked_at_edge or is_another_word or is_a_quantity)
+        is_rubble = not letters or (len(written) > len(word) and 2 * letters < len(word))
+        return bool(len(word) <= 2 or is_rubble or is_blanked_at_edge or is_another_word or is_a_quantity)
     if kind == "stutter" and len(written) == len(word) + 1:
         extra = next((letter for letter, listed in zip(written, word, strict=False) if letter != listed), written[-1])
         return extra.isdigit() or len(word) <= 2 or (extra in OFTEN_DOUBLED and len(word) < LONG_WORD)

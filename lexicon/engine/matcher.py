@@ -1,17 +1,14 @@
 """Turns the spellings that a search finds into hits, or into near-hits with the reason why they were dropped."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from operator import attrgetter, itemgetter
-from typing import NamedTuple
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
 
 from lexicon.engine import latin
-from lexicon.engine.abbreviations import WELL_KNOWN
 from lexicon.engine.context import Context
-from lexicon.engine.folding import fold_text
+from lexicon.engine.kinds import MARKS, folding_kind
 from lexicon.engine.spellings import Meaning, Spellings
 from lexicon.engine.terms import KINDS, REASONS, Hit, NearHit, Term
 
@@ -19,8 +16,11 @@ from lexicon.engine.terms import KINDS, REASONS, Hit, NearHit, Term
 NEAR_MISS = 12.0
 SURROUNDINGS = 12
 
-# Accents, variation selectors and skin tones belong to the character before them.
-MARKS = re.compile("[\u0300-\u036f\u20d0-\u20ff\ufe00-\ufe0f\U0001f3fb-\U0001f3ff]+")
+LITERAL, BOUNDARY = KINDS.index("exact"), REASONS.index("boundary")
+BY_SPAN = attrgetter("start", "end", "word")
+
+Objection = tuple[str, str]  # a reason and its detail
+Found = TypeVar("Found", bound=Hit | NearHit)
 
 
 class Match(NamedTuple):
@@ -30,7 +30,7 @@ class Match(NamedTuple):
     start: int
     end: int
     spelling: int
-    kind: int  # an index into KINDS; 0 for a literal match
+    kind: int  # an index into KINDS
     reason: int  # an index into REASONS, or negative if the search found nothing against it
     score: float
 
@@ -47,120 +47,108 @@ class Matcher:
 
     def find(self, text: str) -> list[Hit]:
         """The hits in a text, ordered by their spans."""
-        rows = self._search.matches([text]).tolist()
-        return self._resolve(text, rows)[0] if rows else []
+        matches = self._matches([text])
+        return self._hits(text, matches) if matches else []
 
     def find_many(self, texts: Sequence[str]) -> list[list[Hit]]:
         """What `find` gives for each text, but faster."""
         hits: list[list[Hit]] = [[] for _ in texts]
-        for index, rows in groupby(self._search.matches(texts).tolist(), itemgetter(0)):
-            hits[index] = self._resolve(texts[index], rows)[0]
+        for index, matches in groupby(self._matches(texts), attrgetter("text")):
+            hits[index] = self._hits(texts[index], list(matches))
         return hits
 
     def explain(self, text: str) -> list[NearHit]:
         """The possible hits that `find` dropped, ordered by their spans."""
-        _, dropped = self._resolve(text, self._search.matches([text], NEAR_MISS).tolist(), explain=True)
-        return dropped
-
-    def _resolve(self, text: str, rows: Iterable[tuple], *, explain: bool = False) -> tuple[list[Hit], list[NearHit]]:
-        matches = sorted(map(Match._make, rows), key=attrgetter("score"), reverse=True)
-        context = self._context(matches) if self._context_spellings else None
-        hits, dropped = [], []
-        # Of a word's overlapping matches, the best one counts.
-        covered: dict[str, set[int]] = defaultdict(set)
-        for match, meaning in self._meanings([match for match in matches if match.reason < 0]):
-            word, span = meaning.term.word, range(match.start, match.end)
-            if not covered[word].isdisjoint(span):
-                continue
-            objection = self._innocence(text, match, meaning)
-            objection = objection or (context and context.objection(meaning.term, match.start, match.end))
-            if not objection:
-                covered[word].update(span)
-                hits.append(Hit(word, *self._span_and_kind(text, match, meaning)))
-            elif explain:
-                dropped.append(NearHit(word, *self._span_and_kind(text, match, meaning), *objection))
-        if explain:
-            for match, meaning in self._meanings([match for match in matches if match.reason >= 0]):
+        matches = self._matches([text], NEAR_MISS)
+        hits = self._hits(text, matches)
+        context = self._context(matches)
+        near_hits = []
+        for match, meaning in self._meanings(matches):
+            objection = self._objection(text, match, meaning, context)
+            if match.reason >= 0:
                 objection = REASONS[match.reason], self._likelier_reading(text, match)
-                dropped.append(NearHit(meaning.term.word, *self._span_and_kind(text, match, meaning), *objection))
-            dropped = list(_uncovered(dropped, covered))
-        in_order = attrgetter("start", "end", "word")
-        return sorted(hits, key=in_order), sorted(dropped, key=in_order)
+            if objection:
+                near_hits.append(NearHit(meaning.term.word, *_span_and_kind(text, match, meaning), *objection))
+        return sorted((found for found in _apart([*hits, *near_hits]) if isinstance(found, NearHit)), key=BY_SPAN)
 
-    def _context(self, matches: list[Match]) -> Context:
+    def _matches(self, texts: Sequence[str], near_miss: float = 0.0) -> list[Match]:
+        return list(map(Match._make, self._search.matches(texts, near_miss).tolist()))
+
+    def _hits(self, text: str, matches: list[Match]) -> list[Hit]:
+        context = self._context(matches)
+        if len(matches) > 1:
+            self._rank(matches)
+        hits = [
+            Hit(meaning.term.word, *_span_and_kind(text, match, meaning))
+            for match, meaning in self._meanings(matches)
+            if match.reason < 0 and not self._objection(text, match, meaning, context)
+        ]
+        return sorted(_apart(hits), key=BY_SPAN) if len(hits) > 1 else hits
+
+    def _rank(self, matches: list[Match]) -> None:
+        """Put the best first, and waive the boundary test for a word inside a longer listed one that passed it."""
+        matches.sort(key=lambda match: (match.start, -match.end))
+        reach = 0
+        for index, match in enumerate(matches):
+            if match.reason == BOUNDARY and match.end <= reach:
+                matches[index] = match._replace(reason=-1)
+            elif match.reason < 0 and match.kind == LITERAL and self._spellings.meanings[match.spelling]:
+                reach = max(reach, match.end)
+        matches.sort(key=attrgetter("score"), reverse=True)
+
+    def _context(self, matches: list[Match]) -> Context | None:
+        if not self._context_spellings:
+            return None
         # Rule words are not put to the boundary test: 烟 should count in 香烟.
         places = (
-            (match.start, match.end, match.spelling, match.kind != 0)
+            (match.start, match.end, match.spelling, match.kind != LITERAL)
             for match in matches
-            if match.spelling in self._context_spellings and (match.reason < 0 or REASONS[match.reason] == "boundary")
+            if match.spelling in self._context_spellings and (match.reason < 0 or match.reason == BOUNDARY)
         )
         return Context(self._spellings, places)
 
     def _meanings(self, matches: list[Match]) -> Iterator[tuple[Match, Meaning]]:
         for match in matches:
             for meaning in self._spellings.meanings[match.spelling]:
-                if match.kind == 0 or not (meaning.term.exact or meaning.kind == "initials"):
+                if match.kind == LITERAL or not (meaning.term.exact or meaning.kind == "initials"):
                     yield match, meaning
 
-    def _innocence(self, text: str, match: Match, meaning: Meaning) -> tuple[str, str] | None:
-        """The objection to a disguise in Latin letters, which the search cannot judge."""
-        spelling = self._spellings.folded[match.spelling]
+    def _objection(self, text: str, match: Match, meaning: Meaning, context: Context | None) -> Objection | None:
+        """What speaks against a match, beyond what the search can judge."""
+        spelling, start, end = self._spellings.folded[match.spelling], match.start, match.end
         if meaning.kind == "initials":
-            is_famous = len(spelling) > 2 and spelling in WELL_KNOWN.get(fold_text(meaning.term.word), ())
-            is_innocent = not is_famous and not latin.HAN.search(_surroundings(text, match)[1])
+            is_innocent = latin.is_innocent_abbreviation(spelling, text, start, end)
         else:
-            is_innocent = match.kind != 0 and latin.is_innocent(
-                spelling, KINDS[match.kind], text, match.start, match.end
-            )
-        return ("implausible", text[match.start : match.end]) if is_innocent else None
-
-    def _span_and_kind(self, text: str, match: Match, meaning: Meaning) -> tuple[int, int, str]:
-        marks = MARKS.match(text, match.end)
-        kind = meaning.kind or KINDS[match.kind]
-        if kind == "exact":
-            kind = _folding_kind(meaning.term.word, text[match.start : match.end])
-        return match.start, marks.end() if marks else match.end, kind
+            is_innocent = match.kind != LITERAL and latin.is_innocent(spelling, KINDS[match.kind], text, start, end)
+        if is_innocent:
+            return "implausible", text[start:end]
+        return context.objection(meaning.term, start, end) if context else None
 
     def _likelier_reading(self, text: str, match: Match) -> str:
         """The words that the span and its edges more likely are, with slashes between."""
-        offset, around = _surroundings(text, match)
-        start, end = match.start - offset, match.end - offset
-        spans = latin.join_words(around, self._search.segment(around))
-        return " / ".join(
-            word for left, right in spans if left < end and right > start and (word := around[left:right].strip())
+        offset = max(match.start - SURROUNDINGS, 0)
+        around = text[offset : match.end + SURROUNDINGS]
+        words = (
+            around[start:end].strip()
+            for start, end in latin.join_words(around, self._search.segment(around))
+            if start + offset < match.end and end + offset > match.start
         )
+        return " / ".join(filter(None, words))
 
 
-def _surroundings(text: str, match: Match) -> tuple[int, str]:
-    offset = max(match.start - SURROUNDINGS, 0)
-    return offset, text[offset : match.end + SURROUNDINGS]
+def _span_and_kind(text: str, match: Match, meaning: Meaning) -> tuple[int, int, str]:
+    marks = MARKS.match(text, match.end)
+    kind = meaning.kind or KINDS[match.kind]
+    if kind == "exact":
+        kind = folding_kind(meaning.term.word, text[match.start : match.end])
+    return match.start, marks.end() if marks else match.end, kind
 
 
-def _uncovered(near_hits: list[NearHit], covered: dict[str, set[int]]) -> Iterator[NearHit]:
-    for near_hit in near_hits:
-        span = range(near_hit.start, near_hit.end)
-        if covered[near_hit.word].isdisjoint(span):
-            covered[near_hit.word].update(span)
-            yield near_hit
-
-
-def _folding_kind(word: str, written: str) -> str:
-    """Which part of folding made the two the same."""
-    if written == word:
-        return "exact"
-    changed = set(written.lower()) - set(word.lower())
-    if not changed:
-        return "case" if written.lower() == word.lower() else "noise"
-    return max(map(_character_kind, changed), key=KINDS.index)
-
-
-def _character_kind(character: str) -> str:
-    if not fold_text(character) and not MARKS.match(character) and not character.isspace():
-        return "noise"
-    if character.isascii() or unicodedata.decomposition(character).startswith(("<wide>", "<narrow>")):
-        return "width"
-    if latin.HAN.match(character):
-        return "traditional"
-    if latin.HAN.match(fold_text(character)):
-        return "lookalike"
-    return "digits" if character.isnumeric() or character in "\ufe0f\u20e3" else "confusable"
+def _apart(ranked: Iterable[Found]) -> Iterator[Found]:
+    """Leave out each that overlaps an earlier one of the same word."""
+    covered: dict[str, set[int]] = defaultdict(set)
+    for found in ranked:
+        span = range(found.start, found.end)
+        if covered[found.word].isdisjoint(span):
+            covered[found.word].update(span)
+            yield found

@@ -12,16 +12,16 @@ import numpy as np
 from lexicon.engine.cache import load_tables
 from lexicon.engine.folding import code_points, decode, encode, fold_table, ligatures
 from lexicon.engine.kernels.layout import BEGINNING_SIDE, ENDING, FIRST_SYLLABLE, HAN, Language, Lexicon
-from lexicon.engine.kernels.literal import FIRST_LIGATURE, build_reach, fold_batch
+from lexicon.engine.kernels.literal import FIRST_LIGATURE, REACH, build_reach, fold_batch
 from lexicon.engine.kernels.options import build_beginnings
 from lexicon.engine.kernels.scan import described, scan
 from lexicon.engine.kernels.trie import build_trie
 
 # What a disguise must gain over the text as written: about the surprisal of a listed word in an unknown message.
-MARGIN = 15.0
+PAIR_MARGIN, LONGER_MARGIN = 13.5, 9.5
 LATIN_MARGIN = 4.0  # `latin.is_innocent` does most of the judging for words without Han characters
 # Beyond this many words of one length, the margin grows, so that false hits do not multiply with the lexicon.
-CROWD = 300
+CROWD, CROWD_WEIGHT = 300, 1.5
 MOST_PRONUNCIATIONS = 8
 
 NO_LITERALS = np.zeros((0, 2), np.int64)
@@ -37,9 +37,10 @@ class Search:
         for index, spelling in enumerate(spellings):
             self._automaton.add_word(spelling.encode().decode("latin-1"), index)
         self._automaton.make_automaton()
-        self._reach = np.zeros(1024 + 64 * len(spellings), np.uint16)
+        self._reach = np.zeros(1024 + 16 * len(spellings), REACH)
         build_reach(*code_points(spellings), self._reach)
         self._lexicon = _build_lexicon(spellings, disguisable)
+        self.matches([""])  # loads the compiled code now, and not when the first message comes
 
     def matches(self, texts: Sequence[str], near_miss: float = 0.0) -> np.ndarray:
         """`layout.MATCH` rows in the order of the texts."""
@@ -97,8 +98,8 @@ def _build_lexicon(spellings: Sequence[str], disguisable: Sequence[int]) -> Lexi
     is_han = _language().characters["category"][np.minimum(characters, FIRST_SYLLABLE - 1)] == HAN
     has_han = np.logical_or.reduceat(is_han, bounds[:-1]) if words else is_han
     crowds = Counter(len(words[index]) for index in disguisable if has_han[index])
-    by_length = {length: MARGIN + math.log(max(count / CROWD, 1)) for length, count in crowds.items()}
-    margins = np.where(has_han, [by_length.get(len(word), MARGIN) for word in words], LATIN_MARGIN).astype(np.float32)
+    by_length = {length: _margin(length, count) for length, count in crowds.items()}
+    margins = np.where(has_han, [by_length.get(len(word), 0) for word in words], LATIN_MARGIN).astype(np.float32)
     return Lexicon(
         trie,
         beginnings,
@@ -106,9 +107,13 @@ def _build_lexicon(spellings: Sequence[str], disguisable: Sequence[int]) -> Lexi
         characters,
         bounds,
         margins,
-        by_length.get(2, MARGIN),
+        _margin(2, crowds[2]),
         np.array(list(map(len, spellings)), np.int32),
     )
+
+
+def _margin(length: int, word_count: int) -> float:
+    return (PAIR_MARGIN if length == 2 else LONGER_MARGIN) + CROWD_WEIGHT * math.log(max(word_count / CROWD, 1))
 
 
 def _pronunciations(word: str, commonest: str) -> Iterator[str]:

@@ -74,10 +74,11 @@ def check_word(word: str) -> None:
 
 
 def canonical_form(word: str) -> str:
-    if len(word) > MAX_WORD_LENGTH:
-        raise ValueError(f"The word {word[:20]!r}… has {len(word)} characters; the limit is {MAX_WORD_LENGTH}.")
     if UNSTORABLE.search(word):
-        raise ValueError(f"The word {word!r} contains a NUL or a lone surrogate.")
-    if not (folded := fold_text(word)):
-        raise ValueError(f"The word {word!r} is empty, or has only spaces and invisible characters.")
+        raise ValueError(f"The word {word[:20]!r} contains a NUL or a lone surrogate.")
+    folded = fold_text(word)
+    if not folded:
+        raise ValueError(f"The word {word[:20]!r} is empty, or has only spaces and invisible characters.")
+    if (length := max(len(word), len(folded))) > MAX_WORD_LENGTH:
+        raise ValueError(f"The word {word[:20]!r}… has {length} characters; the limit is {MAX_WORD_LENGTH}.")
     return folded

@@ -10,6 +10,7 @@ from lexicon.engine.kernels.layout import (
     DIGIT,
     EXACT,
     FIRST_SYLLABLE,
+    FOREIGN,
     HAN,
     IMPLAUSIBLE,
     IMPOSSIBLE,
@@ -25,14 +26,18 @@ from lexicon.engine.kernels.layout import (
     Language,
     Lexicon,
 )
-from lexicon.engine.kernels.units import continues_word, cut_cost, span_surprisal
+from lexicon.engine.kernels.units import character_facts, continues_word, cut_cost, span_surprisal
 
 # The surprisal of a listed word that is written plainly, unless the dictionary makes it likelier.
-LISTED_WORD = 13.0
+LISTED_WORD, LISTED_MIXED_WORD, LISTED_BONUS = 13.0, 8.0, 1.3
 # A gap costs what its dearest character does, by category. Symbols inside a word are a sign of disguise.
 #            han  letter digit foreign stroke symbol emoji space bracket clause line
-GAP_COSTS = (0.0, 7.0, 8.0, 1.0, -2.0, -2.0, 0.0, 1.0, 3.0, 5.0, 6.0)
+GAP_COSTS = (0.0, 7.0, 8.0, 1.0, -2.0, -2.0, 1.0, 1.0, 3.0, 5.0, 6.0)
 STUTTER_COST = 3.0
+OUTNUMBERED_COST = 5.0  # of having more initials than Han characters
+FURTHER_SWAP_CREDIT = 1.5
+# The dictionary gives its rarest words so low a count that they would pass for disguises.
+REAL_WORD_COST = 1.5
 HAN_NEARBY = 12
 
 
@@ -45,9 +50,8 @@ def judge_literal(units: np.ndarray, start: int, end: int) -> int:
         return INSIDE_WORD
     if cut_cost(units, start) + cut_cost(units, end) < 0.01:
         return KEPT
-    surprisal = LISTED_WORD
-    if end - start <= min(units[start].longest_word, LONGEST_DICTIONARY_WORD):
-        surprisal = min(surprisal, units[start].word_surprisals[end - start - 1])
+    surprisal = LISTED_WORD if units[start].category == HAN == units[end - 1].category else LISTED_MIXED_WORD
+    surprisal = min(surprisal, _word_surprisal(units, start, end) - LISTED_BONUS)
     # The rival reading has to cut the word apart: one that holds it whole, as 赌博机 holds 赌博, agrees with the hit.
     rival = 0.0 if end - start == 1 else IMPOSSIBLE
     for position in range(start + 1, end):
@@ -73,9 +77,11 @@ def judge_path(
             return count  # the repeats of a first or last Han character belong to the words around
     gap_cost, gap_kind, skipped = _gaps(units, steps)
     gain = span_surprisal(units, np.int64(start), np.int64(end)) - skipped - gap_cost
+    if _word_surprisal(units, np.int64(start), np.int64(end)) < IMPOSSIBLE / 2:
+        gain -= REAL_WORD_COST
     least_cost = 0.0
     for step in steps:
-        least_cost += step.least_cost
+        least_cost += step.least_cost - FURTHER_SWAP_CREDIT * (step.least_cost > 0)
     while True:
         spelling = lexicon.endings[ending].spelling
         score = gain - lexicon.margins[spelling]
@@ -96,6 +102,12 @@ def judge_path(
 
 
 @inner
+def _word_surprisal(units: np.ndarray, start: int, end: int) -> float:
+    """That of the span as a word of the dictionary."""
+    return units[start].word_surprisals[end - start - 1] if end - start <= units[start].longest_word else IMPOSSIBLE
+
+
+@inner
 def _gaps(units: np.ndarray, steps: np.ndarray) -> tuple[float, int, float]:
     """The cost and kind of what lies between the steps, and its surprisal, which says nothing for the word."""
     cost, kind, skipped, separator = 0.0, EXACT, 0.0, 0
@@ -110,16 +122,17 @@ def _gaps(units: np.ndarray, steps: np.ndarray) -> tuple[float, int, float]:
             dearest = -IMPOSSIBLE
             for position in range(step.after, following):
                 dearest = max(dearest, GAP_COSTS[units[position].category])
-            if units[step.after].character != separator:  # the same separator again is a pattern, not a sentence
-                cost += dearest
-            separator = units[step.after].character
+            # The same separator again, or another letter or digit, is a pattern and not a sentence.
+            first = units[step.after]
+            previous, separator = separator, first.category if first.category < FOREIGN else first.character
+            cost += 0 if separator == previous else dearest
     return cost, kind, skipped
 
 
 @inner
 def _read(units: np.ndarray, language: Language, steps: np.ndarray, word: np.ndarray) -> tuple[float, int]:
     """The cost of reading the steps as this word, and the most far-fetched kind among them."""
-    total, kind, han_count, pinyin_count, initial_count = 0.0, EXACT, 0, 0, 0
+    total, kind, han_count, swap_count, pinyin_count, initial_count = 0.0, EXACT, 0, 0, 0, 0
     for index in range(len(steps)):
         step = steps[index]
         unit = units[step.start]
@@ -128,24 +141,28 @@ def _read(units: np.ndarray, language: Language, steps: np.ndarray, word: np.nda
             continue
         branch = step.branch
         if branch == AS_WRITTEN:
-            branch = language.characters[min(unit.character, FIRST_SYLLABLE - 1)].own_branch
+            branch = character_facts(language, unit.character).own_branch
         if branch == AS_WRITTEN:
             return IMPOSSIBLE, kind
         cost, step_kind = IMPOSSIBLE, EXACT
         for reading in language.readings[
             language.branches[branch].first_reading : language.branches[branch].last_reading
         ]:
-            if reading.cost < cost and reading.character in (np.int32(ANY_CHARACTER), np.int32(word[index])):
+            if reading.cost < cost and reading.character in (np.uint32(ANY_CHARACTER), word[index]):
                 cost, step_kind = reading.cost, reading.kind
         total += cost
+        swap_count += unit.category == HAN
         kind = max(kind, step_kind)
         pinyin_count += step_kind == PINYIN
         initial_count += step_kind != PINYIN and unit.category == LETTER and step.symbol >= FIRST_SYLLABLE
     if initial_count > 2 * han_count or (initial_count and pinyin_count):
         return IMPOSSIBLE, kind
-    if han_count == 0 and pinyin_count in (1, 2) and not han_nearby(units, steps[0].start, steps[-1].after):
+    if han_count == 0 and pinyin_count in (1, 2) and not _han_nearby(units, steps[0].start, steps[-1].after):
         return IMPOSSIBLE, kind
-    return total, kind
+    if initial_count > han_count:
+        total += OUTNUMBERED_COST
+    # Whoever disguises one character of a word is likelier to disguise the next.
+    return total - FURTHER_SWAP_CREDIT * max(swap_count - 1, 0), kind
 
 
 @inner
@@ -153,7 +170,7 @@ def _is_whole(units: np.ndarray, language: Language, steps: np.ndarray, word: np
     """Whether the hit has whole Latin words and numbers at its edges, both as written and as listed."""
     for index, direction in ((0, -1), (len(steps) - 1, 1)):
         inside = steps[index].start if direction < 0 else steps[index].after - 1
-        listed = language.characters[min(word[index], FIRST_SYLLABLE - 1)].category
+        listed = character_facts(language, word[index]).category
         for category in (listed, units[inside].category):
             if continues_word(units, category, inside + direction, direction):
                 return False
@@ -161,7 +178,7 @@ def _is_whole(units: np.ndarray, language: Language, steps: np.ndarray, word: np
 
 
 @inner
-def han_nearby(units: np.ndarray, start: int, end: int) -> bool:
+def _han_nearby(units: np.ndarray, start: int, end: int) -> bool:
     for position in range(max(start - HAN_NEARBY, 0), min(end + HAN_NEARBY, len(units))):  # noqa: SIM110 - Numba
         if units[position].category == HAN:
             return True

@@ -2,6 +2,7 @@
 
 A *unit* is a character of the folded text. A *symbol* is what the lexicon's trie is keyed by: a syllable for a Han
 character, and the character itself for any other. Surprisals, costs and scores are all in nats.
+Indexes are unsigned where they can be, which spares the compiled code a test for Python's negative ones.
 """
 
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from lexicon.engine.terms import KINDS, REASONS
 # Syllable n is the symbol FIRST_SYLLABLE + n, in a plane that has no characters. The character table ends there.
 FIRST_SYLLABLE = 0x40000
 LONGEST_DICTIONARY_WORD = 8
-NO_NODE = -1
+NO_NODE, ROOT = 0, 1
 IMPOSSIBLE = 1e30  # a surprisal or cost; as a score, certainty
 
 # `Lexicon.beginnings` has a cell for each first and second symbol, with a bit for each remainder of a third symbol
@@ -29,26 +30,27 @@ KEPT = -1
 # What a character is. From FOREIGN on, it may be skipped as noise.
 HAN, LETTER, DIGIT, FOREIGN, STROKE, SYMBOL, EMOJI, SPACE, BRACKET, CLAUSE, LINE_BREAK = range(11)
 
-NODE = np.dtype([("parent", "i4"), ("symbol", "i4"), ("value", "i4"), ("child_bits", "u4")])
+NODE = np.dtype([("parent", "u4"), ("symbol", "u4"), ("value", "i4"), ("child_bits", "u4")])
 CHARACTER = np.dtype(
     [
-        ("symbol", "i4"),
+        ("symbol", "u4"),
         ("surprisal", "f4"),  # as a word of its own
-        ("word_node", "i4"),  # in the dictionary's trie
-        ("disguise_node", "i4"),  # in the trie of disguises, if any longer ones begin with it
+        ("word_node", "u4"),  # in the dictionary's trie
+        ("disguise_node", "u4"),  # in the trie of disguises, if any longer ones begin with it
         ("disguise", "i4"),  # that of the character alone
         ("own_branch", "i4"),  # to the other characters with its symbol; not among the disguise's branches
         ("least_cost", "f4"),  # of those branches
         ("category", "u1"),
         ("is_rare", "?"),
+        ("continues_disguise", "?"),
     ],
     align=True,
 )
 # A disguise is a short string that may stand for one character: 薇, wei, 贝者, 🐴. Its branches are the symbols that it
 # can lead to, cheapest first, and a branch's readings are the characters with that symbol.
-DISGUISE = np.dtype([("length", "i4"), ("shorter", "i4"), ("first_branch", "i4"), ("last_branch", "i4")])
-BRANCH = np.dtype([("symbol", "i4"), ("least_cost", "f4"), ("first_reading", "i4"), ("last_reading", "i4")])
-READING = np.dtype([("character", "i4"), ("cost", "f4"), ("kind", "i4")])
+DISGUISE = np.dtype([("length", "u4"), ("shorter", "i4"), ("first_branch", "u4"), ("last_branch", "u4")])
+BRANCH = np.dtype([("symbol", "u4"), ("least_cost", "f4"), ("first_reading", "u4"), ("last_reading", "u4")])
+READING = np.dtype([("character", "u4"), ("cost", "f4"), ("kind", "i4")])
 ANY_CHARACTER = 0
 
 UNIT = np.dtype(
@@ -56,27 +58,32 @@ UNIT = np.dtype(
         ("before", "f8"),  # surprisal of the best segmentation of the units before this one
         ("onward", "f8"),  # and of this unit with those after it
         ("word_surprisals", "f4", LONGEST_DICTIONARY_WORD),  # of the words that start here, by length
-        ("longest_word", "i4"),
-        ("character", "i4"),
-        ("symbol", "i4"),
+        ("longest_word", "u4"),
+        ("character", "u4"),
+        ("symbol", "u4"),
         ("disguise", "i4"),  # the longest that starts here
-        ("run_end", "i4"),  # where this character stops repeating
+        ("run_end", "u4"),  # where this character stops repeating
         ("least_cost", "f4"),  # of its disguises' branches
-        ("first_option", "i4"),
-        ("last_option", "i4"),  # past its own options and those of the units that can be reached by skipping it
-        ("third_bits", "i4"),  # of these options' symbols
+        ("first_option", "u4"),
+        ("last_option", "u4"),  # past its own options and those of the units that can be reached by skipping it
+        ("third_bits", "u4"),  # of these options' symbols
         ("promise", "f4"),
         ("suspicion", "f4"),
         ("category", "u1"),
+        ("may_begin_word", "?"),
+        ("may_begin_disguise", "?"),
         ("may_be_initial", "?"),
         ("is_rare", "?"),
+        ("continues_disguise", "?"),
     ],
     align=True,
 )
 # One way of reading the units start:end as a symbol, with any repeats of them until `after`.
-OPTION = np.dtype([(name, "i4") for name in ("symbol", "branch", "start", "end", "after")] + [("least_cost", "f4")])
+OPTION = np.dtype(
+    [(name, "u4") for name in ("symbol", "start", "end", "after")] + [("branch", "i4"), ("least_cost", "f4")]
+)
 AS_WRITTEN = -1  # in the place of a branch: the unit stands for itself, or for a character with its own symbol
-STEP = np.dtype([("node", "i4"), ("depth", "i4"), ("option", "i4"), ("gain", "f4")])
+STEP = np.dtype([("node", "u4"), ("depth", "u4"), ("option", "u4"), ("gain", "f4")])
 # The spellings that end at one node of the trie stand together.
 ENDING = np.dtype([("spelling", "i4"), ("is_last", "?")], align=True)
 MATCH = np.dtype([(name, "i4") for name in ("text", "start", "end", "spelling", "kind", "reason")] + [("score", "f4")])

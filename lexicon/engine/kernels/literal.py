@@ -7,17 +7,20 @@ from lexicon.engine.kernels import inner, kernel
 # In the table that `fold_batch` takes, this plus n marks a ligature, spelled out in row n of another.
 FIRST_LIGATURE = 0x110000
 SPACE = ord(" ")
+# A cell of a hash table of how words begin: a bit that stands for each hash in it, and the longest word's length.
+REACH = np.dtype([("hash_bits", "u1"), ("length", "u1")])
 
 
 @kernel
 def build_reach(characters: np.ndarray, bounds: np.ndarray, reach: np.ndarray) -> None:
-    """Note under the hash of each word's first three characters the length of the longest word that has them."""
+    """Enter each word in `reach` by the hash of its first three characters."""
     for word in range(len(bounds) - 1):
         key = np.int64(0)
         for position in range(bounds[word], min(bounds[word] + 3, bounds[word + 1])):
             key = _extend(key, characters[position])
-        slot = key * len(reach) >> 32
-        reach[slot] = max(reach[slot], bounds[word + 1] - bounds[word])
+        cell = reach[np.uint32(key * len(reach) >> 32)]
+        cell.hash_bits |= 1 << (key >> 8 & 7)
+        cell.length = max(cell.length, bounds[word + 1] - bounds[word])
 
 
 @kernel
@@ -48,7 +51,7 @@ def _fold(
     for text in range(len(bounds) - 1):
         previous = SPACE
         for position in range(bounds[text], bounds[text + 1]):
-            character = np.int64(fold[points[position]])
+            character = np.int64(fold[points[np.uint32(position)]])
             if character >= FIRST_LIGATURE:
                 for part in ligatures[character - FIRST_LIGATURE]:
                     folded[size], origins[size] = part, position
@@ -56,7 +59,7 @@ def _fold(
             elif character == 0 or character == previous == SPACE:
                 continue
             else:
-                folded[size], origins[size] = character, position
+                folded[np.uint32(size)], origins[np.uint32(size)] = character, position
                 size += 1
             previous = character
         folded_bounds[text + 1] = size
@@ -78,8 +81,10 @@ def _stretches(
         for position in range(bounds[text], bounds[text + 1]):
             key = np.int64(0)
             for offset in range(3):
-                key = _extend(key, folded[position + offset])
-                stop = max(stop, position + reach[key * len(reach) >> 32])
+                key = _extend(key, folded[np.uint32(position + offset)])
+                cell = reach[np.uint32(key * len(reach) >> 32)]
+                if cell.hash_bits >> (key >> 8 & 7) & 1:
+                    stop = max(stop, position + cell.length)
             if position < stop:
                 size = _write_utf8(folded[position], utf8, size)
                 positions[size - 1] = position

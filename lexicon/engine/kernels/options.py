@@ -14,9 +14,12 @@ from lexicon.engine.kernels.layout import (
     LETTER,
     PAIR_ENDS,
     THIRD_BITS,
+    NO_NODE,
+    ROOT,
     Language,
+    Lexicon,
 )
-from lexicon.engine.kernels.trie import NO_VALUE
+from lexicon.engine.kernels.trie import LOW_BITS, NO_VALUE, child
 from lexicon.engine.kernels.units import span_surprisal
 
 LONGEST_GAP = 24
@@ -31,22 +34,23 @@ def build_beginnings(symbols: np.ndarray, bounds: np.ndarray, beginnings: np.nda
     for path in range(len(bounds) - 1):
         start = bounds[path]
         bit = PAIR_ENDS if bounds[path + 1] - start == 2 else 1 << symbols[start + 2] % THIRD_BITS
-        beginnings[_beginning_index(np.int32(symbols[start])), _beginning_index(np.int32(symbols[start + 1]))] |= bit
+        beginnings[_beginning_index(symbols[start]), _beginning_index(symbols[start + 1])] |= bit
 
 
 @inner
 def _beginning_index(symbol: int) -> int:
     """Each syllable has a row and a column of its own, and other symbols share the last 64."""
-    return (symbol if symbol >= FIRST_SYLLABLE else symbol | -64) & BEGINNING_SIDE - 1
+    return (symbol | (symbol < FIRST_SYLLABLE) * (BEGINNING_SIDE - 64)) & BEGINNING_SIDE - 1
 
 
 @inner
-def list_options(units: np.ndarray, language: Language, beginnings: np.ndarray, options: np.ndarray) -> bool:
+def list_options(units: np.ndarray, language: Language, lexicon: Lexicon, options: np.ndarray) -> bool:
     """Fill `options` from its end, so that they stand in the order of the text. False if it is too small."""
     first = len(options)
     end = units[-1]
     end.first_option, end.last_option, end.third_bits = first, first, 0
-    for start in range(len(units) - 2, -1, -1):
+    for remaining in range(len(units) - 1):
+        start = np.int64(np.uint32(len(units) - 2 - remaining))
         if first < MOST_OPTIONS:
             return False
         unit, following = units[start], units[start + 1]
@@ -58,7 +62,7 @@ def list_options(units: np.ndarray, language: Language, beginnings: np.ndarray, 
             unit.last_option = min(following.last_option, units[min(start + LONGEST_GAP, len(units) - 1)].first_option)
             unit.third_bits |= following.third_bits
         is_inside_word = unit.category == LETTER and start > 0 and units[start - 1].category == LETTER
-        unit.promise = -IMPOSSIBLE if is_inside_word else _promise(units, start, beginnings, options)
+        unit.promise = -IMPOSSIBLE if is_inside_word else _promise(units, start, lexicon, options)
     return True
 
 
@@ -104,7 +108,7 @@ def _add(
     """Add an option, and if its character is repeated, another that takes in the repeats."""
     after = np.int64(units[start].run_end) if end == start + 1 else end
     while True:
-        first -= 1
+        first = first - 1 & LOW_BITS
         option = options[first]
         option.symbol, option.branch, option.least_cost = symbol, branch, cost
         option.start, option.end, option.after = start, end, after
@@ -114,7 +118,7 @@ def _add(
 
 
 @inner
-def _promise(units: np.ndarray, start: int, beginnings: np.ndarray, options: np.ndarray) -> float:
+def _promise(units: np.ndarray, start: int, lexicon: Lexicon, options: np.ndarray) -> float:
     """The most that a spelling from here could gain, going by its first three symbols. Mostly there is none."""
     promise = -IMPOSSIBLE
     for first_index in range(units[start].first_option, units[start + 1].first_option):
@@ -122,8 +126,8 @@ def _promise(units: np.ndarray, start: int, beginnings: np.ndarray, options: np.
         row = _beginning_index(first.symbol)
         for second_index in range(units[first.after].first_option, units[first.after].last_option):
             second = options[second_index]
-            sequels = beginnings[row, _beginning_index(second.symbol)]
-            if sequels & units[second.after].third_bits:
+            sequels = lexicon.beginnings[row, _beginning_index(second.symbol)]
+            if sequels & units[second.after].third_bits and _has_third(units, lexicon.trie, first, second, options):
                 return IMPOSSIBLE
             if sequels & PAIR_ENDS:
                 if min(first.symbol, second.symbol) < FIRST_SYLLABLE:
@@ -131,3 +135,12 @@ def _promise(units: np.ndarray, start: int, beginnings: np.ndarray, options: np.
                 gain = span_surprisal(units, start, np.int64(second.after)) - first.least_cost - second.least_cost
                 promise = max(promise, gain)
     return promise
+
+
+@inner
+def _has_third(units: np.ndarray, trie: np.ndarray, first: np.record, second: np.record, options: np.ndarray) -> bool:
+    node = child(trie, child(trie, np.int64(ROOT), first.symbol), second.symbol)
+    for index in range(units[second.after].first_option, units[second.after].last_option):
+        if child(trie, node, options[index].symbol) != NO_NODE:
+            return True
+    return False

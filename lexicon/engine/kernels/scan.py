@@ -62,7 +62,7 @@ def scan(
         describe(units, folded[first:last], origins[first:last], points, language)
         end = count
         if len(lexicon.endings):
-            while not list_options(units, language, lexicon.beginnings, options):
+            while not list_options(units, language, lexicon, options):
                 options = np.empty(2 * len(options), OPTION)
         while True:
             if len(lexicon.endings):

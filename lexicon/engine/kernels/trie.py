@@ -6,10 +6,10 @@ import numpy as np
 
 from lexicon.engine.folding import code_points
 from lexicon.engine.kernels import inner, kernel
-from lexicon.engine.kernels.layout import NO_NODE, NODE
+from lexicon.engine.kernels.layout import NO_NODE, NODE, ROOT
 
-ROOT = 0
 NO_VALUE = -1
+LOW_BITS = 0xFFFFFFFF  # masking with them also shows the compiler that an index is not negative
 
 
 def build_trie(keys: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -18,7 +18,7 @@ def build_trie(keys: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     node_count = len(symbols)
     for slots_per_node in (1.25, 2.5):  # the first round only counts the nodes
         trie = np.full(int(node_count * slots_per_node) + 8, np.array((NO_NODE, 0, NO_VALUE, 0), NODE))
-        trie["parent"][ROOT] = len(trie)  # taken, and nobody's child
+        trie["parent"][[NO_NODE, ROOT]] = len(trie)  # taken, and nobody's children
         ends = _insert(trie, symbols, bounds)
         node_count = int(np.count_nonzero(trie["parent"] != NO_NODE))
     return trie, ends
@@ -33,20 +33,31 @@ def child(trie: np.ndarray, node: int, symbol: int) -> int:
 
 
 @inner
+def may_have_child(trie: np.ndarray, node: int, symbol: int) -> bool:
+    """A test without branches that is sometimes wrongly true. NO_NODE has no children."""
+    return (node != NO_NODE) & (trie[_first_slot(trie, node, symbol)].parent != NO_NODE)
+
+
+@inner
+def _first_slot(trie: np.ndarray, node: int, symbol: int) -> int:
+    return (((node * 0x9E3779B1 + symbol * 0x85EBCA6B) & LOW_BITS) * len(trie) >> 32) & LOW_BITS
+
+
+@inner
 def _slot(trie: np.ndarray, node: int, symbol: int) -> int:
-    slot = ((node * 0x9E3779B1 + symbol * 0x85EBCA6B) & 0xFFFFFFFF) * len(trie) >> 32
+    slot = _first_slot(trie, node, symbol)
     while trie[slot].parent != NO_NODE and (trie[slot].parent != node or trie[slot].symbol != symbol):
-        slot = slot + 1 if slot + 1 < len(trie) else 0
+        slot = (slot + 1 if slot + 1 < len(trie) else 0) & LOW_BITS
     return slot
 
 
 @kernel
 def _insert(trie: np.ndarray, symbols: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    ends = np.empty(len(bounds) - 1, np.int32)
+    ends = np.empty(len(bounds) - 1, np.uint32)
     for key in range(len(ends)):
         node = np.int64(ROOT)
         for position in range(bounds[key], bounds[key + 1]):
-            symbol = np.int64(symbols[position])
+            symbol = symbols[position]
             slot = _slot(trie, node, symbol)
             trie[slot].parent = node
             trie[slot].symbol = symbol

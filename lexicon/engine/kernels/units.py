@@ -6,6 +6,7 @@ from lexicon.engine.kernels import inner
 from lexicon.engine.kernels.layout import (
     DIGIT,
     FIRST_SYLLABLE,
+    FOREIGN,
     HAN,
     IMPOSSIBLE,
     LETTER,
@@ -16,7 +17,7 @@ from lexicon.engine.kernels.layout import (
     SYMBOL,
     Language,
 )
-from lexicon.engine.kernels.trie import NO_VALUE, child
+from lexicon.engine.kernels.trie import NO_VALUE, child, may_have_child
 
 MOST_INITIALS = 2
 
@@ -28,22 +29,34 @@ def describe(
     """Fill in `units`, which has one more than `folded` to stand for the end of the text."""
     size = len(folded)
     end = units[size]
-    end.character, end.category, end.is_rare, end.before, end.onward = 0, SYMBOL, False, IMPOSSIBLE, 0
-    for position in range(size - 1, -1, -1):
+    end.character, end.category, end.before, end.onward = 0, SYMBOL, IMPOSSIBLE, 0
+    end.is_rare = end.continues_disguise = False
+    # This loop has no hard branches, so its reads of the dictionary overlap, and later ones find it in the cache.
+    for remaining in range(size):
+        position = np.int64(np.uint32(size - 1 - remaining))
         unit, following = units[position], units[position + 1]
-        facts = language.characters[min(folded[position], FIRST_SYLLABLE - 1)]
         unit.character = folded[position]
+        facts = character_facts(language, unit.character)
         unit.symbol = facts.symbol if unit.character < FIRST_SYLLABLE else unit.character
-        unit.category = facts.category
-        unit.is_rare = facts.is_rare
-        unit.may_be_initial = False
-        unit.before = IMPOSSIBLE
+        unit.category, unit.is_rare, unit.continues_disguise = facts.category, facts.is_rare, facts.continues_disguise
+        unit.disguise, unit.least_cost = facts.disguise, facts.least_cost
+        unit.word_surprisals[0], unit.longest_word, unit.before = facts.surprisal, 1, IMPOSSIBLE
         unit.run_end = following.run_end if following.character == unit.character else position + 1
-        _look_up_disguises(units, position, facts, language.disguise_trie)
-        _look_up_words(units, position, facts, language.dictionary)
+        unit.may_begin_word = may_have_child(language.dictionary, np.int64(facts.word_node), following.character)
+        unit.may_begin_disguise = (facts.disguise_node != NO_NODE) & following.continues_disguise
+        unit.may_be_initial = False
+
+    for remaining in range(size):
+        position = np.int64(np.uint32(size - 1 - remaining))
+        unit = units[position]
+        unit.onward = unit.word_surprisals[0] + units[position + 1].onward
+        if unit.may_begin_word:
+            _look_up_words(units, position, language)
+        if unit.may_begin_disguise:
+            _look_up_disguises(units, position, language)
         if unit.category == SPACE and position + 1 < size:
             for point in points[origins[position] : origins[position + 1]]:
-                if point == 0x0A or point == 0x0D:
+                if point == ord("\n") or point == ord("\r"):
                     unit.category = LINE_BREAK
 
     units[0].before = 0
@@ -52,8 +65,13 @@ def describe(
         for length in range(1, unit.longest_word + 1):
             after = units[position + length]
             after.before = min(after.before, unit.before + unit.word_surprisals[length - 1])
-        if unit.category == LETTER and (position == 0 or units[position - 1].category != LETTER):
+        if unit.category == LETTER and (position == 0 or units[position - 1].category not in (LETTER, DIGIT)):
             _mark_initials(units, position)
+
+
+@inner
+def character_facts(language: Language, character: int) -> np.record:
+    return language.characters[min(character, np.uint32(FIRST_SYLLABLE - 1))]
 
 
 @inner
@@ -85,28 +103,23 @@ def continues_word(units: np.ndarray, category: int, position: int, direction: i
 
 
 @inner
-def _look_up_words(units: np.ndarray, position: int, facts: np.void, dictionary: np.ndarray) -> None:
+def _look_up_words(units: np.ndarray, position: int, language: Language) -> None:
     unit = units[position]
-    unit.word_surprisals[0] = facts.surprisal
-    unit.longest_word = 1
-    unit.onward = facts.surprisal + units[position + 1].onward
-    node = np.int64(facts.word_node)
+    node = np.int64(character_facts(language, unit.character).word_node)
     for length in range(2, LONGEST_DICTIONARY_WORD + 1):
-        if node != NO_NODE:
-            node = child(dictionary, node, units[position + length - 1].character)
+        node = child(language.dictionary, node, units[position + length - 1].character)
         if node == NO_NODE:
             return
-        surprisal = IMPOSSIBLE if dictionary[node].value == NO_VALUE else dictionary[node].value / 100
-        unit.word_surprisals[length - 1] = surprisal
-        unit.longest_word = length
+        hundredths = language.dictionary[node].value
+        unit.word_surprisals[length - 1] = IMPOSSIBLE if hundredths == NO_VALUE else hundredths * 0.01
+        unit.longest_word = unit.longest_word if hundredths == NO_VALUE else length
         unit.onward = min(unit.onward, unit.word_surprisals[length - 1] + units[position + length].onward)
 
 
 @inner
-def _look_up_disguises(units: np.ndarray, position: int, facts: np.void, trie: np.ndarray) -> None:
-    unit = units[position]
-    unit.disguise, unit.least_cost = facts.disguise, facts.least_cost
-    node = np.int64(facts.disguise_node)
+def _look_up_disguises(units: np.ndarray, position: int, language: Language) -> None:
+    unit, trie = units[position], language.disguise_trie
+    node = np.int64(character_facts(language, unit.character).disguise_node)
     while node != NO_NODE:
         position += 1
         node = child(trie, node, units[position].character)
@@ -116,12 +129,12 @@ def _look_up_disguises(units: np.ndarray, position: int, facts: np.void, trie: n
 
 @inner
 def _mark_initials(units: np.ndarray, start: int) -> None:
-    """A few letters may be initials if they touch a Han character, or are only one character away from it."""
+    """A letter or two may be initials if a Han character is next to them, or just one sign away."""
     end = start
     while units[end].category == LETTER:
         end += 1
-    if end - start <= MOST_INITIALS:
-        for nearby in (start - 2, start - 1, end, end + 1):
-            if 0 <= nearby < len(units) and units[nearby].category == HAN:
-                for position in range(start, end):
-                    units[position].may_be_initial = True
+    left = start - 1 - (start > 1 and units[start - 1].category >= FOREIGN)
+    right = end + (end + 1 < len(units) and units[end].category >= FOREIGN)
+    if end - start <= MOST_INITIALS and np.uint8(HAN) in (units[left].category, units[right].category):
+        for position in range(start, end):
+            units[position].may_be_initial = True

@@ -4,8 +4,8 @@ import numpy as np
 
 from lexicon.engine.kernels import inner
 from lexicon.engine.kernels.judge import judge_path
-from lexicon.engine.kernels.layout import AS_WRITTEN, NO_NODE, Language, Lexicon, Workspace
-from lexicon.engine.kernels.trie import NO_VALUE, ROOT, child
+from lexicon.engine.kernels.layout import AS_WRITTEN, NO_NODE, ROOT, Language, Lexicon, Workspace
+from lexicon.engine.kernels.trie import NO_VALUE, child
 
 # Ordinary text takes a few steps from each position. The limit keeps the time linear on hostile text.
 MOST_STEPS = 512

@@ -30,11 +30,11 @@ SHAPE_COSTS = {
     "cousin": (3.5, 5.0, 7.5),
 }
 SPLIT_COSTS = {2: 5.0, 3: 11.0}
-NUMERAL, SPOKEN_SIGN, HAN_AS_SIGN = 1.0, -4.0, 2.0
-EMOJI_READING, EMOJI_NAME, BY_SOUND = 1.0, 3.0, 2.0
+NUMERAL, AS_DIGIT, SPOKEN_SIGN, HAN_AS_SIGN = 1.0, 3.0, -4.0, 2.0
+EMOJI_READING, EMOJI_NAME, BY_SOUND = -0.5, 2.0, 1.5
 LEET = 2.0
 # Letters are cheap as text, but pinyin among Han characters says more than its letters do.
-PINYIN, PINYIN_LETTER, INITIAL = -7.0, 3.0, -2.0
+PINYIN, PINYIN_LETTER, INITIAL = -7.0, 3.0, -1.5
 
 
 class Reading(NamedTuple):
@@ -120,7 +120,7 @@ class Disguises:
             yield from self._as_spoken(digits, numerals[0], NUMERAL + 4 * (len(digits) - 1), "digits")
             for numeral in numerals:
                 if len(digits) == 1:
-                    yield Reading(numeral, "", digits, SAME_SOUND, "digits")
+                    yield Reading(numeral, "", digits, AS_DIGIT, "digits")
                 for other in numerals.replace(numeral, ""):
                     yield self._as_character(numeral, other, SHAPE_COSTS["twin"][0], "digits")
         for character, signs in conventions.SPOKEN_SIGNS.items():

@@ -102,7 +102,7 @@ def _categories() -> np.ndarray:
 def _first_nodes(trie: np.ndarray) -> np.ndarray:
     """The root's child for each character."""
     nodes = np.full(FIRST_SYLLABLE, layout.NO_NODE)
-    children = np.flatnonzero(trie["parent"] == 0)
+    children = np.flatnonzero(trie["parent"] == layout.ROOT)
     nodes[trie["symbol"][children]] = children
     return nodes
 
@@ -145,6 +145,7 @@ def _disguise_tables(readings: list[Reading], symbols: dict[str, int], character
 
     first_nodes = _first_nodes(trie)
     characters["disguise_node"] = np.where(trie["child_bits"][first_nodes] > 0, first_nodes, layout.NO_NODE)
+    characters["continues_disguise"][points[bounds[:-1][~is_single] + 1]] = True
     characters["disguise"], characters["own_branch"] = NO_VALUE, layout.AS_WRITTEN
     characters["disguise"][first_characters[is_single]] = np.flatnonzero(is_single)
     characters["own_branch"][first_characters[owners[others:]]] = np.arange(others, len(branches))
