@@ -17,6 +17,7 @@ TASKS = {
     "moderation.tasks.tend_queue": (DELIVERY, 5),
     "moderation.tasks.deliver_webhooks": (DELIVERY, 2),
     "moderation.tasks.release_mail": (DELIVERY, 3),
+    "moderation.tasks.update_tallies": (DELIVERY, 60),
 }
 
 app = Celery("menshen", include=["moderation.tasks"])

@@ -1,5 +1,5 @@
 from menshen.celery import app
-from moderation.services import deliveries, mail_release, nightly, queue, scoring
+from moderation.services import deliveries, mail_release, nightly, queue, scoring, tallies
 
 
 @app.task
@@ -25,3 +25,8 @@ def tend_queue() -> None:
 @app.task
 def release_mail() -> None:
     mail_release.release_due()
+
+
+@app.task
+def update_tallies() -> None:
+    tallies.update_tallies()

@@ -33,8 +33,9 @@ def tags_for(filtered: Filtered) -> Tags:
     action, reason = answer.action or "review", answer.decided_by or ""
     is_shadow = reason == "shadow"
     start, width = _BANDS[action]
-    # Where there is only yes and no, mail that could not be read must not get the no.
-    points = REQUIRED_POINTS if reason == "limit" else 0.0 if is_shadow else start + width * (answer.score or 0)
+    # Where there is only yes and no, mail that was not read in full must not get the no.
+    is_unread = action == "review" and filtered.problem
+    points = REQUIRED_POINTS if is_unread else 0.0 if is_shadow else start + width * (answer.score or 0)
     categories = [] if is_shadow else answer.categories[:_MAX_CATEGORIES]
     names = [action, f"by_{reason}", *(f"category_{category}" for category in categories)]
     symbols = list(dict.fromkeys(re.sub(r"[^A-Z0-9]+", "_", f"menshen_{name[:50]}".upper()) for name in names))

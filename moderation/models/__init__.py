@@ -1,7 +1,7 @@
 from moderation.models.clients import ApiKey, Client, Scope
 from moderation.models.decisions import Decision
 from moderation.models.mail import HeldMail, MailPolicy, MailRecord, MailSource, SenderRule
-from moderation.models.messages import Action, EntryHit, Message, Status
+from moderation.models.messages import Action, EntryHit, Message, Status, Tally
 from moderation.models.queue import QueueItem, Reason
 from moderation.models.runs import Run
 from moderation.models.samples import Label, Sample, SampleImport
@@ -33,5 +33,6 @@ __all__ = [
     "Scope",
     "SenderRule",
     "Status",
+    "Tally",
     "Webhook",
 ]

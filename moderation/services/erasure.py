@@ -7,7 +7,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from menshen.support.database import chunks, forget_overwritten, lock
-from moderation.models import EntryHit, MailRecord, Message, QueueItem, Sample, Status
+from moderation.models import EntryHit, MailRecord, Message, Sample, Status
+from moderation.services import queue
 from moderation.services.samples import note_erasure
 
 
@@ -35,4 +36,4 @@ def _erase(ids: list[UUID]) -> None:
     samples.delete()
     EntryHit.objects.filter(message__in=ids).delete()
     MailRecord.objects.filter(message__in=ids).delete()
-    QueueItem.objects.filter(message__in=ids).delete()
+    queue.forget(ids)

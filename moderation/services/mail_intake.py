@@ -11,6 +11,7 @@ from moderation.engine.limits import MAX_MAIL_BYTES
 from moderation.engine.mail import Mail, MailTooComplex, read_mail
 from moderation.engine.mail.envelope import WIRE, Envelope
 from moderation.engine.mail.headers import read_headers
+from moderation.engine.policy import mark_unread
 from moderation.engine.text import digest, storable
 from moderation.engine.verdict import Verdict
 from moderation.models import DEFAULT_SCENE, HeldMail, MailPolicy, MailRecord, MailSource
@@ -91,12 +92,12 @@ def _judge(raw: bytes, served: ServedScene, envelope: Envelope | None) -> tuple[
         mail = replace(read_headers(raw), problem=str(error))
         key, is_readable = digest(raw.decode(WIRE)), False
     [verdict] = judge([storable(mail.text)], [key], [served])
-    if not is_readable:
-        verdict.action, verdict.score, verdict.point = "review", None, None
+    if not is_readable:  # a subject is too little for a verdict
+        verdict.action, verdict.score, verdict.point = "pass", None, None
     senders = [mail.sender_address, str(envelope.sender)] if envelope else [mail.sender_address]
     apply_sender_lists(verdict, served.scene, senders, envelope.server if envelope else "")
-    if mail.problem and verdict.action != "block":
-        verdict.action, verdict.decided_by = "review", "limit"
+    if mail.problem:
+        mark_unread(verdict)
     return mail, key, verdict
 
 
