@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
 
 from moderation.models import Message, QueueItem
 from moderation.models.messages import new_ids
@@ -18,4 +20,5 @@ def store_at(moment: datetime, arrivals: Sequence[Arrival], client_id: int) -> N
         arrival.id = message_id
     store_messages(arrivals, client_id)
     Message.objects.filter(pk__gte=ids[0], pk__lte=ids[-1]).update(created_at=moment)
-    QueueItem.objects.filter(pk__gte=ids[0], pk__lte=ids[-1]).update(queued_at=moment)
+    turn = F("turn") - (timezone.now() - moment).total_seconds()
+    QueueItem.objects.filter(pk__gte=ids[0], pk__lte=ids[-1]).update(queued_at=moment, turn=turn)

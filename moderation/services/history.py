@@ -19,10 +19,10 @@ from moderation.services.tallies import start_of
 READ_IN_A_STEP = 50_000
 EXPORTED_IN_A_STEP = 1000
 UNDECIDED = "none"
-COLUMNS = (
-    "id received scene client client_id author text verdict score categories words decision decided_category decided"
-    " sender recipients"
-).split()
+COLUMNS = [
+    *("id", "received", "scene", "client", "client_id", "author", "text", "verdict", "score", "categories", "words"),
+    *("decision", "decided_category", "decided", "sender", "recipients"),
+]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from moderation.engine.forecast import Traffic, live_spam_share
 from moderation.engine.pipeline import Scorer
 from moderation.engine.verdict import DETECTOR
 from moderation.models import Action, Message, Scene
-from moderation.models.messages import Tally, first_id_at
+from moderation.models.messages import Tally
 
 DAYS = 7
 LOOKS_BACK = 20_000  # messages of all scenes

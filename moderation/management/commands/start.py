@@ -16,6 +16,7 @@ from menshen.celery import DELIVERY, SCORING, TRAINING
 from menshen.supervisor import supervise
 from menshen.support import commands
 from menshen.support.wake import wake
+from moderation.demo.folder import enter_demo
 from moderation.services import first_run, runs
 from moderation.services.keys import find_grant
 
@@ -27,9 +28,13 @@ class Command(commands.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=commands.port_number, default=8000)
+        parser.add_argument("--demo", action="store_true", help="show made-up data, kept apart from the real")
 
     def handle(self, *args: Any, **options: Any) -> None:
         port = options["port"]
+        if options["demo"]:
+            _check_free(port)
+            enter_demo(port)
         with _only_start():
             _check_free(port)
             call_command("migrate", verbosity=0, skip_checks=True)
