@@ -112,7 +112,7 @@ def time_http(site: Installation, texts: list[str]) -> None:
         costs = [(cost(ours, port, SINGLE, turn), cost(bare, bare_port, SINGLE, turn)) for turn in turns]
         single, yardstick = (min(column) for column in zip(*costs, strict=True))
         print(
-            f"HTTP single: {single * 1e6:.0f} µs of CPU; bare DRF view: {yardstick * 1e6:.0f} µs ({single / yardstick:.2f}×)"
+            f"HTTP single: {single * 1e3:.2f} CPU-ms, {single / yardstick:.2f}× the bare view's {yardstick * 1e3:.2f}"
         )
         batch = min(cost(ours, port, BATCH, batches[n::ROUNDS]) for n in range(ROUNDS))
         print(f"HTTP batches of 100: {batch * 1e4:.0f} µs of CPU a message")

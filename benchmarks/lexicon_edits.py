@@ -44,7 +44,7 @@ def time_edits(site: Installation) -> str:
                 hits = [hit["word"] for hit in response.json()["hits"]]
             waits.append(time.perf_counter() - started)
         memory = max(child.memory_info().rss for child in web.children()) / 2**20
-    return f"from sending an edit to its first hit at most {max(waits):.1f} s; slowest request {slowest:.2f} s; {memory:.0f} MB"
+    return f"edit to first hit {max(waits):.1f} s; slowest request {slowest:.2f} s; {memory:.0f} MB"
 
 
 if __name__ == "__main__":

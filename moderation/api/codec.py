@@ -82,5 +82,5 @@ def _convert(value: Any, shape: type[T], *, strict: bool) -> T:
         problem, _, path = str(error).partition(" - at `$")
         named = re.search("field `(.*)`", problem, re.DOTALL)
         field = f"{path.rstrip('`')}.{named[1] if named else ''}".strip(".")
-        code = "too_large" if "of length <=" in problem else "invalid"
+        code = "too_long" if "of length <=" in problem else "invalid"
         raise Refusal(f"{problem[:200]}.", code=code, field=field[:200] or None) from None

@@ -62,7 +62,7 @@ class DifyView(KeyView):
         texts = list(dict.fromkeys(filter(None, _strings(fields))))
         if len(texts) > MAX_BATCH_ITEMS or any(len(text) > MAX_TEXT_LENGTH for text in texts):
             problem = f"The limits are {MAX_BATCH_ITEMS:,} texts of {MAX_TEXT_LENGTH:,} characters."
-            raise Refusal(problem, code="too_large", field="params.inputs")
+            raise Refusal(problem, code="too_long", field="params.inputs")
         # Dify sends a streamed answer again every 100 characters, which would flood the queue if it were stored.
         verdicts = moderate_messages([Submission(text, scene, store=is_input) for text in texts], self.grant.client_id)
         if any(is_flagged(verdict, flag_review) for verdict in verdicts):

@@ -89,7 +89,7 @@ def _texts(given: str | list[str | InputPart]) -> list[str]:
         return texts
     if len(joined := "\n".join(texts)) > MAX_TEXT_LENGTH:
         raise Refusal(
-            f"The parts together are longer than {MAX_TEXT_LENGTH:,} characters.", code="too_large", field="input"
+            f"The parts together are longer than {MAX_TEXT_LENGTH:,} characters.", code="too_long", field="input"
         )
     return [joined]
 

@@ -35,6 +35,9 @@ class StructExtension(OpenApiSerializerExtension):
 
 
 class StructSchema(AutoSchema):
+    def is_excluded(self) -> bool:
+        return not isinstance(self.view, KeyView)
+
     def get_operation_id(self) -> str:
         return self.get_summary().lower().replace(" ", "_").replace("'", "")  # type: ignore[union-attr]
 

@@ -53,6 +53,7 @@ def test_a_chunked_body_is_read(site):
 def test_schemathesis_finds_no_server_error_and_no_breach_of_the_schema(site, tmp_path):
     key = site.run("create_api_key", "fuzzer", "--scope=trusted", "--scope=lexicon").stdout.strip()
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+    checks += ",negative_data_rejection"
     command = [
         Path(sys.executable).with_name("schemathesis"),
         "run",
@@ -60,7 +61,7 @@ def test_schemathesis_finds_no_server_error_and_no_breach_of_the_schema(site, tm
         f"--checks={checks}",
     ]
     command += ["-H", f"Authorization: Bearer {key}", "--seed=1", "--phases=fuzzing", "--max-examples=12"]
-    # It must not edit the words that other tests rely on; the entries' routes are fuzzed through their bodies.
+    # It must not change or delete the words that other tests rely on.
     command += ["--exclude-path=/api/v1/entries/{entry_id}", "--suppress-health-check=all"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
