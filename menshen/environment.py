@@ -99,7 +99,7 @@ def database(home: Path) -> dict[str, Any]:
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
         },
-        "TEST": {"NAME": home / "test.sqlite3"},
+        "TEST": {"NAME": str(home / "test.sqlite3")},
     }
 
 
