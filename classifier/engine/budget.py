@@ -1,7 +1,7 @@
 """From a scene's risk budget to each layer's cuts, by order statistics of scores on unseen samples."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -43,10 +43,10 @@ class Thresholds:
     ham_needed: int  # more ham samples, near-duplicates counting as one, before the model may block
     keepable_ham_budget: float | None
     keeps_spam_budget: bool
-    expected_ham_blocked: float = 0.0
-    expected_spam_passed: float = 0.0
-    expected_review_share: float = 0.0
-    expected_risk_share: float = 0.0
+    expected_ham_blocked: float
+    expected_spam_passed: float
+    expected_review_share: float
+    expected_risk_share: float
 
     @property
     def rfs(self) -> float:
@@ -69,7 +69,7 @@ def safe_rank(samples: int, share: float) -> int:
     counts = np.arange(min(samples, math.ceil(samples * share) + 1))
     steps = np.log((samples - counts) / (counts + 1) * share / (1 - share))
     binomial = np.exp(samples * math.log1p(-share) + steps.cumsum() - steps)
-    return int((binomial.cumsum() <= 1 - CONFIDENCE).sum())
+    return int((binomial.cumsum() <= 1 - CONFIDENCE + 1e-9).sum())
 
 
 def choose_thresholds(unseen: Unseen, z: float, budget: Budget) -> Thresholds:
@@ -77,34 +77,37 @@ def choose_thresholds(unseen: Unseen, z: float, budget: Budget) -> Thresholds:
     log_odds, is_spam = unseen.log_odds.astype(float), unseen.is_spam
     ham, spam = int((~is_spam).sum()), int(is_spam.sum())
     ham_rank, spam_rank = safe_rank(ham, budget.ham_blocked), safe_rank(spam, budget.spam_passed)
-    keeps_spam_budget = spam_rank >= MIN_SPAM_RANK and not budget.minimum_risk
+    has_enough_spam = spam_rank >= MIN_SPAM_RANK
 
     if budget.minimum_risk:
         cuts = _minimum_risk(distance[~is_spam], ham_rank, budget.rfs)
     else:
         rfs, block_above = _share_between_layers(distance[~is_spam], log_odds[~is_spam], ham_rank, budget.rfs)
         rfh, pass_depth = _share_between_layers(-distance[is_spam], -log_odds[is_spam], spam_rank, budget.rfh)
-        pass_below = -pass_depth if keeps_spam_budget else _young_pass_cut(log_odds, is_spam, budget.spam_passed)
+        pass_below = -pass_depth if has_enough_spam else _young_pass_cut(log_odds, is_spam, budget.spam_passed)
         first = Cuts(-rfh, rfs, pass_is_final=budget.rfh is not None, block_is_final=budget.rfs is not None)
         cuts = (first, Cuts(pass_below, block_above))
 
     action, _ = decide(cuts, (distance, log_odds), unseen.is_familiar)
+    spam_passed = float((action[is_spam] == PASS).mean())
+    zones = lgdnbf.zones(distance, cuts[0].block_above, -cuts[0].pass_below)
     keepable = 1 - (1 - CONFIDENCE) ** (1 / ham)
-    thresholds = Thresholds(
+    return Thresholds(
         cuts,
-        ham_needed=0,
+        ham_needed=_ham_needed(ham, budget),
         keepable_ham_budget=keepable if keepable < 0.5 else None,
-        keeps_spam_budget=keeps_spam_budget,
+        keeps_spam_budget=has_enough_spam and spam_passed <= budget.spam_passed,
         expected_ham_blocked=float((action[~is_spam] == BLOCK).mean()),
-        expected_spam_passed=float((action[is_spam] == PASS).mean()),
+        expected_spam_passed=spam_passed,
         expected_review_share=float((action == REVIEW).mean()),
-        expected_risk_share=float(
-            (lgdnbf.zones(distance, cuts[0].block_above, -cuts[0].pass_below) == lgdnbf.RISK_ZONE).mean()
-        ),
+        expected_risk_share=float((zones == lgdnbf.RISK_ZONE).mean()),
     )
-    if ham_rank or budget.rfs is not None or budget.ham_blocked == 0:
-        return thresholds
-    return replace(thresholds, ham_needed=math.ceil(math.log(1 - CONFIDENCE) / math.log1p(-budget.ham_blocked)) - ham)
+
+
+def _ham_needed(ham: int, budget: Budget) -> int:
+    if safe_rank(ham, budget.ham_blocked) or budget.rfs is not None or budget.ham_blocked == 0:
+        return 0
+    return math.ceil(math.log(1 - CONFIDENCE) / math.log1p(-budget.ham_blocked)) - ham
 
 
 def _share_between_layers(
@@ -119,7 +122,7 @@ def _share_between_layers(
         spent = int(rank * FIRST_LAYER_SHARE)
         factor = _cut(distance, spent)
         is_left = (distance < factor) | (log_odds <= 0)
-        spent = min(spent, int((~is_left).sum()))
+        spent = min(spent, int((~is_left).sum()) + 1)  # a mistake that the later layer prevents costs nothing
     else:
         is_left = distance <= factor
         spent = int((~is_left).sum())

@@ -8,6 +8,7 @@ import numpy as np
 from classifier.engine import lgdnbf
 from classifier.engine.families import FAMILIES, FAMILY_BITS, FAMILY_MASK, Family
 from classifier.engine.features import Features
+from classifier.engine.memory import LOOKAHEAD, aligned_zeros, prefetch
 from classifier.engine.parameters import SVMS, Linear
 
 # A feature's row in the table: 32 bytes, so that all the models cost one cache miss.
@@ -18,7 +19,9 @@ TABLE_COLUMNS = SCALE + SVMS
 LENGTH_POWERS = np.array([0.5, 0.3, 0.5])
 # Added to a vector's relative size, so that one known feature in a strange text does not speak for all of it.
 MIN_SIZE = 0.02
-COARSE_FAMILIES = (Family.CHARACTER, Family.WORD, Family.SOUND, Family.RAW, Family.SHAPE, Family.REPEAT)
+WORD_FAMILIES, WORD_EMPHASIS = (Family.WORD, Family.WORD_PAIR), 3
+# One disguised character breaks these, so the last SVM does without them.
+FRAGILE_FAMILIES = (Family.PAIR, Family.TRIPLE, Family.WORD_PAIR, Family.UNORDERED_PAIR)
 VOTERS = 1 + SVMS
 
 
@@ -32,15 +35,17 @@ class Evidence(NamedTuple):
 
 def feature_table(keys: np.ndarray, counts: np.ndarray, totals: np.ndarray) -> np.ndarray:
     """The table without the SVMs' weights. Row 0, and the row of a feature with no count, is all zeros."""
-    table = np.zeros((len(keys) + 1, TABLE_COLUMNS), np.float32)
+    table = aligned_zeros(len(keys) + 1, TABLE_COLUMNS)
     known = np.flatnonzero(counts.any(axis=0))
     spam, ham = counts[:, known].astype(np.float32)
     log_spam, log_ham = lgdnbf.log_likelihoods(spam), lgdnbf.log_likelihoods(ham)
     rarity = np.log(np.float32(totals.sum() + 1) / (spam + ham + 1)) + 1
     leaning = np.abs(log_spam - log_ham)
-    is_coarse = np.isin(keys[known] & FAMILY_MASK, COARSE_FAMILIES, kind="table")
+    families = keys[known] & FAMILY_MASK
+    # A word stands beside a dozen n-grams of its own letters, and would be drowned by them.
+    emphasis = np.where(np.isin(families, WORD_FAMILIES), np.float32(WORD_EMPHASIS), np.float32(1))
     # Each SVM has its own idea of which features matter, so they make different mistakes.
-    scales = (rarity**2, leaning, np.sqrt(leaning) * is_coarse)
+    scales = (rarity**2 * emphasis, leaning * emphasis, np.sqrt(leaning) * ~np.isin(families, FRAGILE_FAMILIES))
     table[known + 1] = np.column_stack([log_spam, log_ham, np.zeros((len(known), SVMS), np.float32), *scales])
     return table
 
@@ -51,8 +56,8 @@ def length_factors(sizes: np.ndarray, typical_sizes: np.ndarray, powers: np.ndar
 
 
 class LinearModels:
-    def __init__(self, linear: Linear, table: np.ndarray | None = None) -> None:
-        self.table = feature_table(linear.keys, linear.counts, linear.totals) if table is None else table
+    def __init__(self, linear: Linear) -> None:
+        self.table = feature_table(linear.keys, linear.counts, linear.totals)
         self.table[1:, WEIGHT:SCALE] = linear.weights.T
         self._linear = linear
 
@@ -94,6 +99,7 @@ def add_up(keys: np.ndarray, bounds: np.ndarray, table: np.ndarray) -> tuple[np.
         x = y = 0.0
         weight0 = weight1 = weight2 = scale0 = scale1 = scale2 = high0 = low0 = high1 = low1 = np.float32(0)
         for index in range(bounds[text], bounds[text + 1]):
+            prefetch(table, keys[np.uint64(min(index + LOOKAHEAD, len(keys) - 1))] >> FAMILY_BITS)
             key = keys[np.uint64(index)]
             row, family = np.uint32(key >> FAMILY_BITS), np.uint32(key & FAMILY_MASK)
             first, second = table[row, WEIGHT], table[row, WEIGHT + 1]

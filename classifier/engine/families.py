@@ -10,16 +10,16 @@ class Family(IntEnum):
     # Repeats are counted up to WORD.
     CHARACTER = 0
     PAIR = 1
-    TRIPLE = 2
+    TRIPLE = 2  # in which all digits are alike
     WORD = 3
     WORD_PAIR = 4
-    SKIP = 5  # two characters with any one between them
-    UNORDERED_PAIR = 6
-    SOUND = 7
-    SOUND_PAIR = 8
-    RAW = 9  # one or two characters as they were before folding
-    SHAPE = 10  # two or three runs of characters of one kind
-    REPEAT = 11
+    UNORDERED_PAIR = 5
+    SOUND = 6
+    SOUND_PAIR = 7
+    RAW = 8  # one or two characters as they were before folding
+    SHAPE = 9  # two or three runs of characters of one kind
+    REPEAT = 10
+    IN_SHORT_TEXT = 11  # a character again: it means something else in a chat line than in a paragraph
 
 
 FAMILIES = len(Family)

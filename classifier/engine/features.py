@@ -8,11 +8,14 @@ import numpy as np
 
 from classifier.engine.alphabet import DIGIT, HAN, KINDS, LETTER, SPACE, alphabet
 from classifier.engine.families import FAMILY_MASK, Family
+from classifier.engine.parameters import Spelling
+from classifier.engine.restoration import restore
 from lexicon.engine.folding import code_points
 
 CHARACTERS_AT_ONCE = 16_384  # so that a batch's features stay in the processor's cache
 MAX_FEATURES_PER_CHARACTER = 14
 MAX_PINYIN_SYLLABLES = 6
+SHORT_TEXT = 24
 
 # The columns of `Features.shapes`. The first three each have one column for each kind of character.
 COUNT, FOLDED, LONGEST_RUN, RUNS = 0, KINDS, 2 * KINDS, 3 * KINDS
@@ -27,27 +30,39 @@ class Features(NamedTuple):
     shapes: np.ndarray
 
 
-def extract(texts: Sequence[str]) -> Iterator[Features]:
+def extract(texts: Sequence[str], spelling: Spelling) -> Iterator[Features]:
     """The distinct features of each text, a few texts at a time."""
     codes, bounds = code_points(texts)
     first = 0
     while first < len(texts):
         last = max(first + 1, int(bounds.searchsorted(bounds[first] + CHARACTERS_AT_ONCE)) - 1)
-        keys, key_bounds, shapes, _ = _hash_ngrams(codes, bounds[first : last + 1], *alphabet())
+        keys, key_bounds, shapes, _ = _read(
+            codes[bounds[first] : bounds[last]], bounds[first : last + 1] - bounds[first], spelling
+        )
         yield Features(_keep_distinct(keys, key_bounds), key_bounds, shapes)
         first = last
 
 
-def locate(text: str) -> tuple[np.ndarray, np.ndarray]:
+def locate(text: str, spelling: Spelling) -> tuple[np.ndarray, np.ndarray]:
     """The key and the (start, end) of every occurrence of a feature in the text."""
-    keys, _, _, spans = _hash_ngrams(*code_points([text]), *alphabet())
+    keys, _, _, spans = _read(*code_points([text]), spelling)
     return keys, spans
+
+
+def _read(codes: np.ndarray, bounds: np.ndarray, spelling: Spelling) -> tuple[np.ndarray, ...]:
+    fold, *tables = alphabet()
+    return _hash_ngrams(codes, restore(codes, bounds, fold, spelling), bounds, *tables)
 
 
 @numba.njit(cache=True, nogil=True)
 def _mix(first: int, second: int) -> int:
     mixed = (first * 0x1E3779B97F4A7C15 + second + 1) * 0x56E8FEB86659FD93
     return mixed ^ (mixed >> 32)
+
+
+@numba.njit(cache=True, nogil=True)
+def _any_digit(char: int) -> int:
+    return ord("0") if ord("0") <= char <= ord("9") else char
 
 
 @numba.njit(cache=True, nogil=True)
@@ -58,15 +73,15 @@ def _key(family: int, digest: int) -> int:
 @numba.njit(cache=True, nogil=True)
 def _hash_ngrams(
     codes: np.ndarray,
+    restored: np.ndarray,
     bounds: np.ndarray,
-    fold: np.ndarray,
     kinds: np.ndarray,
     syllables: np.ndarray,
     pinyin_steps: np.ndarray,
     pinyin_ends: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     texts = len(bounds) - 1
-    keys = np.empty((bounds[-1] - bounds[0] + texts) * MAX_FEATURES_PER_CHARACTER, np.uint32)
+    keys = np.empty((len(codes) + texts) * MAX_FEATURES_PER_CHARACTER, np.uint32)
     spans = np.empty((len(keys), 2), np.int32)
     key_bounds = np.zeros(texts + 1, np.int64)
     shapes = np.zeros((texts, SHAPE_COLUMNS), np.float32)
@@ -88,7 +103,7 @@ def _hash_ngrams(
 
         for at in range(length + 1):  # a blank after the end closes the last word
             raw = np.int64(codes[offset + at]) if at < length else BLANK
-            char = np.int64(fold[raw])
+            char = np.int64(restored[offset + at]) if at < length else BLANK
             kind = np.int64(kinds[char])
             end = min(at + 1, length)
             if at < length:
@@ -102,15 +117,17 @@ def _hash_ngrams(
                 char = BLANK
             else:
                 size = emit(size, Family.CHARACTER, _mix(char, 0), at, end)
+                if length <= SHORT_TEXT:
+                    size = emit(size, Family.IN_SHORT_TEXT, _mix(char, 1), at, end)
             if char != raw or char1 != raw1:
                 size = emit(size, Family.RAW, _mix(raw, raw1), at1, end)
             pair = _mix(char, char1)
             size = emit(size, Family.PAIR, pair, at1, end)
-            size = emit(size, Family.TRIPLE, _mix(pair, char2), at2, end)
+            size = emit(
+                size, Family.TRIPLE, _mix(_mix(_any_digit(char), _any_digit(char1)), _any_digit(char2)), at2, end
+            )
             if kind == HAN and kind1 == HAN:
                 size = emit(size, Family.UNORDERED_PAIR, _mix(min(char, char1), max(char, char1)), at1, end)
-            if kind == HAN:
-                size = emit(size, Family.SKIP, _mix(char, char2), at2, end)
 
             sounds = 0
             if kind == LETTER or kind == DIGIT:  # noqa: SIM109 - a tuple of constants is slower in Numba

@@ -19,6 +19,24 @@ def _require(condition: bool, part: str) -> None:
 
 
 @dataclass(frozen=True)
+class Spelling:
+    """What undoes disguises. The samples' common characters are numbered from 1, and 0 is any other."""
+
+    characters: np.ndarray  # [number]: the code point
+    numbers: np.ndarray  # [code point]; empty if the samples had too little Chinese
+    surprisals: np.ndarray  # [number]
+    affinities: np.ndarray  # [number, the next one's number]
+    options: np.ndarray  # [code point, option]: the number that it may stand for, and at what cost
+    split_starts: np.ndarray  # [code point of a first part]: where its splits begin
+    splits: np.ndarray  # [split]: the second part, the third or 0, and the number of the whole
+
+    def __post_init__(self) -> None:
+        size, points = len(self.characters), len(self.numbers)
+        _require(self.affinities.shape == (size, size) and len(self.surprisals) == size, "characters")
+        _require(len(self.options) == points == len(self.split_starts) - 1, "disguises")
+
+
+@dataclass(frozen=True)
 class Linear:
     """Naive Bayes and the SVMs, with a row for each feature."""
 
@@ -86,6 +104,7 @@ class HeldOut:
 
 @dataclass(frozen=True)
 class Parameters:
+    spelling: Spelling
     linear: Linear
     stacker: Stacker
     categories: Categories

@@ -26,6 +26,7 @@ class Readings(NamedTuple):
 
 class Scorer:
     def __init__(self, parameters: Parameters) -> None:
+        self._spelling = parameters.spelling
         self._vocabulary = Vocabulary(parameters.linear.keys)
         self._linear = LinearModels(parameters.linear)
         self._stacker = parameters.stacker
@@ -39,7 +40,7 @@ class Scorer:
         size = len(texts)
         readings = Readings(*(np.empty(size, kind) for kind in (float, float, float, bool, bool, np.int64)))
         start = 0
-        for features in extract(texts):
+        for features in extract(texts, self._spelling):
             keys = self._vocabulary.look_up(features.keys)
             evidence = self._linear.weigh(features._replace(keys=keys))
             log_odds = stacker.log_odds(self._stacker, evidence)
@@ -53,10 +54,10 @@ class Scorer:
 
     def clues(self, text: str, limit: int) -> list[Clue]:
         """Share the SVMs' part of the vote among the features, and each feature's among its occurrences."""
-        [features] = extract([text])
+        [features] = extract([text], self._spelling)
         sums, _, _ = add_up(self._vocabulary.look_up(features.keys), features.bounds, self._linear.table)
         say = self._linear.factors(sums)[0] * self._stacker.vote[1:VOTERS]
-        keys, spans = locate(text)
+        keys, spans = locate(text, self._spelling)
         rows = self._vocabulary.look_up(keys) >> FAMILY_BITS
         _, feature, occurrences = np.unique(rows, return_inverse=True, return_counts=True)
         return find_clues(text, spans, self._linear.table[rows, WEIGHT:SCALE] @ say / occurrences[feature], limit)

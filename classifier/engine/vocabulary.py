@@ -4,6 +4,7 @@ import numba
 import numpy as np
 
 from classifier.engine.families import FAMILY_BITS, FAMILY_MASK
+from classifier.engine.memory import LOOKAHEAD, prefetch
 
 
 class Vocabulary:
@@ -24,14 +25,15 @@ class Vocabulary:
 
 @numba.njit(cache=True, nogil=True)
 def _look_up(wanted: np.ndarray, keys: np.ndarray, starts: np.ndarray, shift: int) -> np.ndarray:
-    # Two loops with hardly a branch, so that the processor waits for many cache misses at once.
     found = np.empty(len(wanted), np.uint32)
     for index in range(len(wanted)):
+        prefetch(starts, wanted[min(index + LOOKAHEAD, len(wanted) - 1)] >> shift)
         found[index] = starts[np.uint32(wanted[index] >> shift)]
     for index in range(len(wanted)):
+        prefetch(keys, found[min(index + LOOKAHEAD, len(wanted) - 1)])
         key, row = wanted[index], found[index]
-        for _ in range(3):
-            row = np.uint32(row + (keys[row] < key))
+        # Three steps without a branch, which are nearly always enough.
+        row = np.uint32(row + (keys[row] < key) + (keys[row + 1] < key) + (keys[row + 2] < key))
         while keys[row] < key:
             row = np.uint32(row + 1)
         found[index] = (row * (keys[row] == key)) << FAMILY_BITS | (key & FAMILY_MASK)

@@ -14,15 +14,15 @@ MAX_FEATURES = 50_000
 MAX_SAMPLES = 40_000
 
 
-def fit_categories(corpus: Corpus, is_spam: np.ndarray, categories: Sequence[str]) -> Categories:
-    """One SVM for each of the commonest categories against the other categories."""
+def fit_categories(corpus: Corpus, is_kept: np.ndarray, is_spam: np.ndarray, categories: Sequence[str]) -> Categories:
+    """One SVM for each of the commonest categories against the other categories, on the kept features."""
     labelled = [sample for sample, category in enumerate(categories) if category and is_spam[sample]]
     names = sorted(name for name, _ in Counter(categories[sample] for sample in labelled).most_common(MAX_CATEGORIES))
     samples = np.random.default_rng(0).permutation(np.array(labelled, np.int64))[:MAX_SAMPLES]
     labels = np.array([categories[sample] for sample in samples], object)
 
     counts = corpus.count(samples, np.ones(len(is_spam), np.float32))
-    present = np.flatnonzero(counts)
+    present = np.flatnonzero(counts * is_kept)
     chosen = np.sort(present[np.argsort(-counts[present], kind="stable")[:MAX_FEATURES]])
     scales = np.zeros(len(counts) + 1, np.float32)
     scales[chosen + 1] = (np.log(len(samples) / counts[chosen]) + 1) ** 2
@@ -30,4 +30,4 @@ def fit_categories(corpus: Corpus, is_spam: np.ndarray, categories: Sequence[str
     for index, name in enumerate(names):
         svm = fit_svm(corpus.features, samples, labels == name, np.ones(len(samples)), scales, power=0.5)
         weights[:, index] = svm.weights[chosen + 1]
-    return Categories(np.array(names, str), (chosen + 1).astype(np.uint32), weights)
+    return Categories(np.array(names, str), is_kept.cumsum()[chosen].astype(np.uint32), weights)

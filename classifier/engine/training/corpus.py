@@ -8,9 +8,11 @@ import numpy as np
 
 from classifier.engine.families import FAMILY_BITS
 from classifier.engine.features import Features, extract
+from classifier.engine.parameters import Spelling
 from classifier.engine.vocabulary import Vocabulary
 
-MAX_FEATURES = 2_000_000
+MAX_FEATURES = 600_000  # more gain no accuracy on 146,000 messages, and slow everything down
+MAX_FAVOURED_KEYS = 1_000_000
 KEYS_AT_ONCE = 1 << 22
 
 
@@ -31,25 +33,25 @@ class Corpus:
         return Features(_gather(keys, bounds, samples, selected_bounds[-1]), selected_bounds, shapes[samples])
 
 
-def read_corpus(texts: Sequence[str], min_count: int, favoured: np.ndarray) -> Corpus:
-    """Keep the commonest features that `min_count` texts have, and those of the `favoured` texts."""
-    keys, bounds, shapes = _extract_all(texts)
+def read_corpus(texts: Sequence[str], spelling: Spelling, min_count: int, favoured: np.ndarray) -> Corpus:
+    """Keep the commonest features that `min_count` texts have, and all those of the last `favoured` texts."""
+    keys, bounds, shapes = _extract_all(texts, spelling)
     everything = Corpus(np.empty(0, np.uint32), Features(keys, bounds, shapes))
-    known = _commonest(np.concatenate([keys, everything.select(favoured).keys]), min_count)
+    known = np.union1d(_commonest(keys, min_count), everything.select(favoured).keys[-MAX_FAVOURED_KEYS:])
     vocabulary = Vocabulary(known)
     for start in range(0, len(keys), KEYS_AT_ONCE):
         keys[start : start + KEYS_AT_ONCE] = vocabulary.look_up(keys[start : start + KEYS_AT_ONCE])
     return Corpus(known, everything.features)
 
 
-def _extract_all(texts: Sequence[str]) -> Features:
-    parts = [(part.keys.copy(), np.diff(part.bounds), part.shapes) for part in extract(texts)]
+def _extract_all(texts: Sequence[str], spelling: Spelling) -> Features:
+    parts = [(part.keys.copy(), np.diff(part.bounds), part.shapes) for part in extract(texts, spelling)]
     keys, sizes, shapes = map(np.concatenate, zip(*parts, strict=True))
     return Features(keys, np.concatenate([[0], sizes.cumsum()]), shapes)
 
 
 def _commonest(keys: np.ndarray, min_count: int) -> np.ndarray:
-    keys.sort()
+    keys = np.sort(keys)
     is_first = np.concatenate([[True], keys[1:] != keys[:-1]])[: len(keys)]
     while True:
         last = max(0, len(keys) - min_count + 1)

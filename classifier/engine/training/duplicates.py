@@ -24,7 +24,7 @@ class Grouping:
 
 
 def group_texts(texts: Sequence[str]) -> Grouping:
-    """Group by MinHash over runs of three folded letters or digits. The order of the texts does not matter."""
+    """Group by MinHash over short runs of folded letters or digits. The order of the texts does not matter."""
     letters = alphabet()
     seeds = np.random.RandomState(0).randint(0, 2**32, BANDS * HASHES_PER_BAND, np.uint32) | 1
     fingerprints = np.empty(len(texts), np.uint64)
@@ -91,8 +91,9 @@ def _sign(
                 continue
             whole = (whole + np.uint64(fold[code])) * np.uint64(0x9E3779B97F4A7C15)
             whole ^= whole >> np.uint64(32)
-            # Three code points of 21 bits each.
-            window = (window << np.uint64(22) >> np.uint64(1)) | np.uint64(fold[code])
+            # The window's 63 bits hold three Han characters, or nine Latin letters, which say about as much.
+            bits = 7 if fold[code] < 128 else 21
+            window = (window << np.uint64(bits + 1) >> np.uint64(1)) | np.uint64(fold[code])
             shingle = np.uint32(window * np.uint64(0xD6E8FEB86659FD93) >> np.uint64(32))
             for index in range(len(seeds)):
                 signature[index] = min(signature[index], np.uint32(shingle * seeds[index]))

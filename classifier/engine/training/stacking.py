@@ -16,13 +16,14 @@ PRIOR_VOTE = np.array([0.3, 1.5, 1.5, 0.5, -0.5])
 PRIOR_STRENGTH = 3.0
 MIN_VOTE = 0.02
 MIN_SAMPLES_FOR_TREES = 1000
-TREES = 80
+MIN_DOUBT = 8.0
+TREES = 100
 BOOSTING = {
     "objective": "binary:logistic",
     "max_depth": TREE_DEPTH,
     "learning_rate": 0.12,
     "reg_lambda": 20,
-    "min_split_loss": 6,  # noise seldom gains this much, so a small corpus grows few branches
+    "colsample_bynode": 0.4,
     "max_bin": 64,
     "nthread": 1,
 }
@@ -33,8 +34,15 @@ def fit_stacker(columns: np.ndarray, is_spam: np.ndarray) -> Stacker:
     trees = []
     if len(is_spam) >= MIN_SAMPLES_FOR_TREES:
         columns, votes = with_votes(vote, columns)
-        data = xgboost.QuantileDMatrix(columns, is_spam, base_margin=votes, max_bin=BOOSTING["max_bin"], nthread=1)
-        booster = xgboost.train(BOOSTING, data, TREES)
+        # The trees have nothing to learn from the many samples that the vote is certain of.
+        doubt = max(MIN_DOUBT, np.sort(np.abs(votes))[MIN_SAMPLES_FOR_TREES - 1])
+        kept = np.abs(votes) <= doubt
+        data = xgboost.QuantileDMatrix(
+            columns[kept], is_spam[kept], base_margin=votes[kept], max_bin=BOOSTING["max_bin"], nthread=1
+        )
+        # In a small corpus a branch must gain more than noise can, so it grows few.
+        least_gain = np.interp(len(is_spam), (10_000, 80_000), (8, 2))
+        booster = xgboost.train({**BOOSTING, "min_split_loss": least_gain}, data, TREES)
         trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
     return Stacker(vote, *_complete(trees))
 

@@ -11,6 +11,7 @@ import numpy as np
 from classifier.engine.evidence import length_factors
 from classifier.engine.families import FAMILY_BITS
 from classifier.engine.features import Features
+from classifier.engine.memory import CACHE_LINE, prefetch
 
 EPOCHS = 6
 BIAS_SCALE = 0.1
@@ -72,7 +73,10 @@ def _descend(
     table: np.ndarray,
     bias: float,
 ) -> float:
-    for sample in order:
+    for turn, sample in enumerate(order):
+        coming = order[min(turn + 2, len(order) - 1)]
+        for index in range(starts[coming], min(ends[coming], starts[coming] + 512), CACHE_LINE // keys.itemsize):
+            prefetch(keys, index)
         own_keys = keys[starts[sample] : ends[sample]]
         total = np.float32(0)
         for key in own_keys:

@@ -1,6 +1,7 @@
 """Trains every layer, and scores each sample with layers that have seen neither it nor its near-duplicates."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +13,7 @@ from classifier.engine.parameters import SVMS, HeldOut, Linear, Parameters, Unse
 from classifier.engine.training.categories import fit_categories
 from classifier.engine.training.corpus import Corpus, read_corpus
 from classifier.engine.training.duplicates import Grouping, group_texts
+from classifier.engine.training.spelling import fit_spelling
 from classifier.engine.training.stacking import fit_stacker
 from classifier.engine.training.svm import fit_svm
 
@@ -22,6 +24,8 @@ MIN_GROUPS_FOR_HASHING = 100
 SVM_COSTS = (3.0, 1.0, 1.0)
 LESSON_WEIGHT = 4
 MAX_STACKER_SAMPLES = 300_000
+
+Progress = Callable[[float, str], None]  # the share that is done, and the stage
 
 
 class TrainingError(ValueError):
@@ -34,7 +38,7 @@ def train(
     categories: Sequence[str] | None = None,
     *,
     must_learn: ArrayLike | None = None,
-    progress: Callable[[float, str], None] | None = None,
+    progress: Progress | None = None,
 ) -> Model:
     """The same samples always give the same model.
 
@@ -50,37 +54,55 @@ def train(
     representatives = _representatives(grouping, is_spam)
     folds = _assign_folds(grouping.groups, is_spam, representatives)
     min_count = 1 if len(representatives) < SMALL_CORPUS else 2
-    corpus = read_corpus(texts, min_count, favoured=np.flatnonzero(must_learn))
+    spelling = fit_spelling([texts[sample] for sample in representatives])
+    corpus = read_corpus(texts, spelling, min_count, favoured=np.flatnonzero(must_learn))
+    evidence = _held_out_evidence(corpus, is_spam, folds, min_count, report)
+    teachers = representatives[:MAX_STACKER_SAMPLES]
+    log_odds = _held_out_log_odds(evidence, is_spam, folds, teachers, report)
 
-    weights = np.ones(len(texts), np.float32)
+    report(0.85, "Learning from all samples")
+    weights = np.where(must_learn & ((log_odds >= 0) != is_spam), LESSON_WEIGHT, 1).astype(np.float32)
+    linear = _fit_linear(corpus, np.arange(len(texts)), is_spam, weights, min_count)
+    is_kept = linear.counts.any(axis=0)
+    fingerprints, first = np.unique(grouping.fingerprints.astype(np.uint32), return_index=True)
+    x, y, unseen_odds = (array[representatives].astype(np.float32) for array in (evidence.x, evidence.y, log_odds))
+    parameters = Parameters(
+        spelling,
+        replace(
+            linear, keys=linear.keys[is_kept], counts=linear.counts[:, is_kept], weights=linear.weights[:, is_kept]
+        ),
+        fit_stacker(evidence.columns[teachers], is_spam[teachers]),
+        fit_categories(corpus, is_kept, is_spam, () if categories is None else categories),
+        Unseen(is_spam[representatives], x, y, unseen_odds, evidence.is_familiar[representatives]),
+        HeldOut(fingerprints, log_odds[first] >= 0),
+    )
+    report(1.0, "Done")
+    return Model(parameters)
+
+
+def _held_out_evidence(
+    corpus: Corpus, is_spam: np.ndarray, folds: np.ndarray, min_count: int, report: Progress
+) -> Evidence:
+    weights = np.ones(len(is_spam), np.float32)
     parts = []
     for fold in range(FOLDS):
         report(0.1 + 0.55 * fold / FOLDS, "Scoring held-out samples")
         linear = _fit_linear(corpus, np.flatnonzero(folds != fold), is_spam, weights, min_count)
         parts.append(LinearModels(linear).weigh(corpus.select(np.flatnonzero(folds == fold))))
     places = np.argsort(np.argsort(folds, kind="stable"))
-    evidence = Evidence(*(np.concatenate(arrays)[places] for arrays in zip(*parts, strict=True)))
+    return Evidence(*(np.concatenate(arrays)[places] for arrays in zip(*parts, strict=True)))
 
-    teachers = representatives[:MAX_STACKER_SAMPLES]
-    log_odds = np.empty(len(texts))
+
+def _held_out_log_odds(
+    evidence: Evidence, is_spam: np.ndarray, folds: np.ndarray, teachers: np.ndarray, report: Progress
+) -> np.ndarray:
+    log_odds = np.empty(len(is_spam))
     for fold in range(FOLDS):
         report(0.65 + 0.2 * fold / FOLDS, "Calibrating")
-        others = teachers[folds[teachers] != fold]
-        log_odds[folds == fold] = stacker.log_odds(fit_stacker(evidence.columns[others], is_spam[others]), parts[fold])
-
-    report(0.85, "Learning from all samples")
-    weights[must_learn & ((log_odds >= 0) != is_spam)] = LESSON_WEIGHT
-    fingerprints, first = np.unique(grouping.fingerprints.astype(np.uint32), return_index=True)
-    x, y, unseen_odds = (array[representatives].astype(np.float32) for array in (evidence.x, evidence.y, log_odds))
-    parameters = Parameters(
-        _fit_linear(corpus, np.arange(len(texts)), is_spam, weights, min_count),
-        fit_stacker(evidence.columns[teachers], is_spam[teachers]),
-        fit_categories(corpus, is_spam, () if categories is None else categories),
-        Unseen(is_spam[representatives], x, y, unseen_odds, evidence.is_familiar[representatives]),
-        HeldOut(fingerprints, log_odds[first] >= 0),
-    )
-    report(1.0, "Done")
-    return Model(parameters)
+        others, own = teachers[folds[teachers] != fold], folds == fold
+        fitted = fit_stacker(evidence.columns[others], is_spam[others])
+        log_odds[own] = stacker.log_odds(fitted, Evidence(*(array[own] for array in evidence)))
+    return log_odds
 
 
 def _check(texts: Sequence[str], is_spam: np.ndarray, must_learn: np.ndarray, categories: Sequence[str] | None) -> None:

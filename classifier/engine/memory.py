@@ -1,0 +1,36 @@
+"""The models' tables are larger than the processor's caches, so their loops mostly wait for memory."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+
+CACHE_LINE = 64
+LOOKAHEAD = 32  # items between asking for one and using it
+
+
+def aligned_zeros(rows: int, columns: int) -> np.ndarray:
+    """A float32 table that starts on a cache line, so that no short row straddles two."""
+    spare = np.zeros(rows * columns + CACHE_LINE, np.float32)
+    start = -spare.ctypes.data % CACHE_LINE // spare.itemsize
+    return spare[start : start + rows * columns].reshape(rows, columns)
+
+
+@intrinsic
+def _prefetch(typing_context: Any, array: Any, row: Any) -> tuple:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        view = context.make_array(array)(context, builder, arguments[0])
+        stride = cgutils.unpack_tuple(builder, view.strides)[0]
+        offset = builder.mul(context.cast(builder, arguments[1], row, types.intp), stride)
+        address = cgutils.pointer_add(builder, view.data, offset, cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # to read, keep in every cache, data
+
+    return types.void(array, row), generate
+
+
+# prefetch(array, row), in compiled code only: start loading the row, and do not wait for it.
+prefetch: Any = _prefetch
