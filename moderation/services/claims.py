@@ -10,14 +10,12 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Length
 from django.utils import timezone
 
-from moderation.engine.waves.grouping import MAX_LENGTH
+from moderation.engine.waves.screens import MAX_MEMBERS, fill_screen
 from moderation.models import QueueItem, Reason
 from moderation.services import waves
 from moderation.services.decisions import lock_decisions
 
 LEASE = timedelta(minutes=2)
-# What one screen shows of a wave, besides its first member. Equal texts share a row.
-MAX_MEMBERS, MAX_ROWS, MAX_CHARACTERS = 200, 30, 100_000
 GROUPED_AT_A_CLAIM = 20  # what came since the last background round
 
 
@@ -101,14 +99,6 @@ def _wave_of(item: QueueItem) -> QuerySet[QueueItem]:
 
 
 def _members_to_show(first: QueueItem) -> list[UUID]:
-    wave = (unclaimed() & _wave_of(first)).order_by("turn")
-    columns = ("pk", "message__digest", Length("message__text"))
-    _, first_digest, first_length = wave.values_list(*columns).get(pk=first.pk)
-    shown, digests, characters = [], set(), 0
-    for pk, digest, length in wave.exclude(pk=first.pk).values_list(*columns)[:MAX_MEMBERS]:
-        is_comparable = digest == first_digest or max(length, first_length) <= MAX_LENGTH
-        if is_comparable and (digest in digests or len(digests) < MAX_ROWS) and characters + length <= MAX_CHARACTERS:
-            shown.append(pk)
-            digests.add(digest)
-            characters += length
-    return shown
+    free = unclaimed() & _wave_of(first)
+    wave = free.order_by("turn").values_list("pk", "message__digest", Length("message__text"))
+    return fill_screen(wave.get(pk=first.pk), *wave.exclude(pk=first.pk)[:MAX_MEMBERS])

@@ -204,4 +204,5 @@ for (const name of ["keydown", "pointermove", "pointerdown", "wheel"]) {
 setInterval(() => card() && !busy && Date.now() - lastInput < ABANDONED_MS && ask("renew", { item: card().item }), RENEW_MS);
 setInterval(() => !card() && !busy && !document.hidden && move("next"), POLL_MS);
 addEventListener("pagehide", () => post("leave", {}, { keepalive: true }).catch(() => {}));
-addEventListener("pageshow", () => move("next"));
+addEventListener("pageshow", (event) => event.persisted && move("next"));
+move("next");

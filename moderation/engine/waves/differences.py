@@ -39,9 +39,12 @@ def compare(first: str, other: str) -> list[Piece]:
 
 
 def addresses(texts: Sequence[str]) -> list[set[str]]:
-    """The links and handles in each text, and all else that might be one."""
+    """The links and handles in each text, and all else that might be one.
+
+    Each counts as it is written, since folding would make shöp.com the same as shop.com.
+    """
     return [
-        {detection.value for detection in found} | _possible_addresses(fold_text(text))
+        {text[address.start : address.end] for address in found} | _possible_addresses(fold_text(text))
         for text, found in zip(texts, detect_many(texts), strict=True)
     ]
 

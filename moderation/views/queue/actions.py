@@ -15,6 +15,7 @@ from lexicon.models.entries import MAX_CATEGORY_LENGTH
 from lexicon.services import candidates
 from menshen.support.errors import Refusal
 from menshen.support.pages import View, needs, signed_in
+from moderation.engine.waves.screens import MAX_MEMBERS
 from moderation.services import claims, steps
 from moderation.services.decisions import Outcome
 from moderation.views.queue.card import render_card
@@ -41,7 +42,7 @@ class Move(Seat, kw_only=True):
 
 class Choice(Move, kw_only=True):
     item: UUID
-    members: Annotated[list[UUID], msgspec.Meta(max_length=claims.MAX_MEMBERS)] = []
+    members: Annotated[list[UUID], msgspec.Meta(max_length=MAX_MEMBERS)] = []
     action: Outcome
     category: Code = ""
 
