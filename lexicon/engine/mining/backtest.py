@@ -14,12 +14,12 @@ OVERLAP_SHARE = 0.5
 
 
 class Backtest:
-    def __init__(self, words: Sequence[str], allow: Sequence[str], texts: Sequence[str]) -> None:
-        self._words = words
-        hits = find_hits([Term(word) for word in words], allow, texts)
+    def __init__(self, terms: Sequence[Term], allow: Sequence[str], texts: Sequence[str]) -> None:
+        self._words = [term.word for term in terms]
+        hits = find_hits(terms, allow, texts)
         text_starts = np.cumsum([0, *map(len, texts)])
         order = np.argsort(hits.term, kind="stable")
-        self._bounds = np.searchsorted(hits.term[order], np.arange(len(words) + 1))
+        self._bounds = np.searchsorted(hits.term[order], np.arange(len(terms) + 1))
         self._text = hits.text[order]
         self._start = text_starts[self._text] + hits.start[order]
         self._length = (hits.end - hits.start)[order]

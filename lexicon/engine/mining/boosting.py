@@ -1,27 +1,22 @@
-"""A GBDT that tells listed strings from the rest, and scores each string with trees that never saw it."""
+"""A GBDT that tells listed strings from the rest, and scores each string with a model that never saw it."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import xgboost
-from scipy.special import expit
-from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
-from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 # The method: log loss, shallow trees, Newton leaves and a learning rate of 0.1.
 METHOD = {"objective": "binary:logistic", "max_depth": 3, "eta": 0.1, "nthread": 1, "seed": 0}
 # A lexicon gives only a few hundred positives, which unrestrained trees would learn by heart.
-RESTRAINT = {"lambda": 10.0, "subsample": 0.7, "colsample_bynode": 0.3, "max_bin": 64}
-FOLDS = 5
-MOST_TREES = 400
-PATIENCE = 20  # trees without a better held-out loss
-LINEAR_SHARE = 0.5
+RESTRAINT = {"lambda": 30.0, "subsample": 0.7, "colsample_bynode": 0.3, "max_bin": 64}
+FOLDS = 10
+MOST_TREES = 200
+PATIENCE = 15  # trees without a better held-out loss
 
 
 @dataclass(frozen=True)
@@ -33,52 +28,72 @@ class Fit:
     importances: dict[str, float]
 
 
-def start_booster(rows: xgboost.DMatrix, settings: dict[str, Any]) -> xgboost.Booster:
-    """A model with no trees yet, which gives every row the share of positives."""
-    share = np.average(rows.get_label(), weights=rows.get_weight())
-    return xgboost.Booster({**METHOD, **settings, "base_score": float(share)}, [rows])
+class Model:
+    """Trees that start from a linear model's log odds, which are ln(p / (1 - p)) if no feature says anything.
+
+    From a constant start, so few positives give the trees only coarse steps, and they rank worse.
+    """
+
+    def __init__(self, table: np.ndarray, labels: np.ndarray, weights: np.ndarray, settings: dict[str, Any]) -> None:
+        self._linear = LogisticRegression(C=0.03, solver="newton-cholesky").fit(table, labels, weights)
+        self.training_rows = self.rows(table, labels, weights)
+        self.booster = xgboost.Booster({**METHOD, **settings}, [self.training_rows])
+
+    def rows(self, table: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> xgboost.DMatrix:
+        start = self._linear.decision_function(table)
+        return xgboost.DMatrix(table, labels, weight=weights, base_margin=start, nthread=1)
+
+    def add_tree(self) -> None:
+        self.booster.update(self.training_rows, self.booster.num_boosted_rounds())
+
+    def loss(self, rows: xgboost.DMatrix) -> float:
+        return float(self.booster.eval(rows).rpartition(":")[2])  # "[0] eval-logloss:0.0123"
+
+    def contributions(self, table: np.ndarray) -> np.ndarray:
+        """What each feature adds to each row's log odds."""
+        by_trees = self.booster.predict(xgboost.DMatrix(table, nthread=1), pred_contribs=True)[:, :-1]
+        return table * self._linear.coef_ + by_trees
 
 
 def fit_out_of_fold(
     features: dict[str, np.ndarray], labels: np.ndarray, weights: np.ndarray, trends: dict[str, int]
 ) -> Fit:
-    """`trends` gives 1 for a feature that may only raise the score, and -1 for one that may only lower it."""
-    table = np.column_stack(list(features.values())).astype(np.float32)
-    rows = xgboost.DMatrix(table, labels, weight=weights, feature_names=list(features), nthread=1)
-    splits = list(StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(table, labels))
-    folds = [(rows.slice(train), rows.slice(held_out)) for train, held_out in splits]
+    """`trends` gives 1 for a feature by which trees may only raise the score, and -1 where they may only lower it."""
+    table = StandardScaler().fit_transform(np.arcsinh(np.nan_to_num(np.column_stack(list(features.values())))))
     settings = {**RESTRAINT, "monotone_constraints": tuple(trends.get(name, 0) for name in features)}
-    boosters, curve = _grow_in_step(folds, settings)
+    splits = list(StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(table, labels))
+    folds = []
+    for train, held_out in splits:
+        model = Model(table[train], labels[train], weights[train], settings)
+        folds.append((model, model.rows(table[held_out], labels[held_out], weights[held_out])))
+    trees, curve = _grow_in_step(folds)
 
-    # Trees give coarse steps where positives are few. A linear model of the same features orders the strings on a step.
-    standard = make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler()).fit_transform(table)
-    margins = np.zeros(len(labels))
-    gains: Counter[str] = Counter()
-    for booster, (_, held_out_rows), (train, held_out) in zip(boosters, folds, splits, strict=True):
-        linear = LogisticRegression(C=0.03, max_iter=1000).fit(standard[train], labels[train], weights[train])
-        margins[held_out] = LINEAR_SHARE * linear.decision_function(standard[held_out])
-        margins[held_out] += (1 - LINEAR_SHARE) * booster.predict(held_out_rows, output_margin=True)
-        gains.update(booster.get_score(importance_type="total_gain"))
-    importances = {name: gain / gains.total() for name, gain in gains.most_common()}
-    auc = float(roc_auc_score(labels, margins))
-    return Fit(expit(margins), boosters[0].num_boosted_rounds(), auc, curve, importances)
+    margins, effects = np.zeros(len(labels)), np.zeros(len(features))
+    for (model, rows), (_, held_out) in zip(folds, splits, strict=True):
+        margins[held_out] = model.booster.predict(rows, output_margin=True)
+        effects += np.abs(model.contributions(table[held_out[labels[held_out]]])).sum(axis=0)
+    shares = zip(features, (effects / effects.sum()).tolist(), strict=True)
+    importances = dict(sorted(shares, key=lambda share: -share[1]))
+    return Fit(_calibrated(margins, labels), trees, float(roc_auc_score(labels, margins)), curve, importances)
 
 
-def _grow_in_step(
-    folds: list[tuple[xgboost.DMatrix, xgboost.DMatrix]], settings: dict[str, Any]
-) -> tuple[list[xgboost.Booster], dict[str, list[float]]]:
-    """One model for each fold, cut back to the number of trees at which their mean held-out loss was least."""
-    boosters = [start_booster(train, settings) for train, _ in folds]
+def _calibrated(margins: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Restraint keeps the margins too close together, so they are stretched to fit the labels (Platt scaling)."""
+    column = margins.reshape(-1, 1)
+    return LogisticRegression().fit(column, labels).predict_proba(column)[:, 1]
+
+
+def _grow_in_step(folds: list[tuple[Model, xgboost.DMatrix]]) -> tuple[int, dict[str, list[float]]]:
+    """Grow every fold's model to the number of trees at which their mean held-out loss is least."""
     curve: dict[str, list[float]] = {"train": [], "held_out": []}
-    for tree in range(MOST_TREES):
-        losses = []
-        for booster, fold in zip(boosters, folds, strict=True):
-            booster.update(fold[0], tree)
-            report = booster.eval_set(list(zip(fold, curve, strict=True)))  # "[0] train-logloss:0.1 held_out-…"
-            losses.append([float(part.partition(":")[2]) for part in report.split()[1:]])
-        for name, loss in zip(curve, np.mean(losses, axis=0).tolist(), strict=True):
-            curve[name].append(loss)
-        best = int(np.argmin(curve["held_out"]))
-        if tree - best >= PATIENCE:
+    for grown in range(1, MOST_TREES + 1):
+        for model, _ in folds:
+            model.add_tree()
+        curve["train"].append(sum(model.loss(model.training_rows) for model, _ in folds) / len(folds))
+        curve["held_out"].append(sum(model.loss(rows) for model, rows in folds) / len(folds))
+        best = int(np.argmin(curve["held_out"])) + 1
+        if grown - best >= PATIENCE:
             break
-    return [booster[: best + 1] for booster in boosters], curve
+    for model, _ in folds:
+        model.booster = model.booster[:best]
+    return best, curve

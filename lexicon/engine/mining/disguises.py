@@ -50,10 +50,9 @@ class DisguiseFinder:
         slots = set(_slots(strings.corpus, strings.start[own], strings.end[own])) - {()}
         shared = Counter(sorted(term for slot in slots for term in self._terms_by_slot.get(slot, ())))
 
-        # Ordinary words are alike by chance (师傅, 私服), so they must also have been seen in the listed word's place.
-        is_ordinary = self._dictionary.frequency(word) > 0
-        for disguise in self._respellings(pieces_of(word)):
-            if shared[disguise.term] or not is_ordinary:
+        pieces = pieces_of(word)
+        for disguise in self._respellings(pieces):
+            if shared[disguise.term] or not self._may_be_chance(pieces, self._listed[disguise.term]):
                 return disguise
         for term, count in shared.most_common(1):
             if count >= max(FEWEST_SLOTS, SLOT_SHARE * len(slots)):
@@ -70,6 +69,13 @@ class DisguiseFinder:
             for term in self._terms_by_first_sound[first_sound]:
                 if len(self._listed[term]) == len(pieces) and all(map(self._may_stand_for, pieces, self._listed[term])):
                     yield Disguise(term, "looks_like")
+
+    def _may_be_chance(self, pieces: list[str], listed: list[str]) -> bool:
+        """Ordinary words, and pairs of syllables, are often alike by chance: 师傅 and 私服, 打码 and 大麻."""
+        if self._dictionary.frequency("".join(pieces)):
+            return True
+        pairs = zip(pieces, listed, strict=True)
+        return len(pieces) == 2 and not any(meant in (written, *self._resembled[written]) for written, meant in pairs)
 
     def _may_stand_for(self, written: str, meant: str) -> bool:
         return sound_of(written) == sound_of(meant) or meant in self._resembled[written]

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
+from lexicon.engine import Term
 from lexicon.engine.folding import fold_text
 from lexicon.engine.mining.backtest import Backtest
 from lexicon.engine.mining.boosting import fit_out_of_fold
@@ -55,15 +57,16 @@ def mine(
     samples = Samples(texts, is_spam, listed, allow, categories, recent)
     report(0.15, "counting")
     corpus, marks = samples.distinct_corpus()
-    pool = label_strings(recurring_strings(corpus), terms, marks, [*rejected, *allow], _overturned_words(judged))
+    dictionary = Dictionary()
+    strings = recurring_strings(corpus)
+    pool = label_strings(strings, terms, marks, [*rejected, *allow], _overturned_words(judged), dictionary)
     _check_pool(pool)
 
     report(0.35, "describing")
-    dictionary = Dictionary()
     features = describe(pool, listed_words, marks, samples.recent[samples.distinct], dictionary)
     report(0.65, "training")
     fit = fit_out_of_fold(features, pool.listed, np.where(pool.rejected, REJECTED_WEIGHT, 1.0), TRENDS)
-    worth = Worth(fit.scores, pool.listed, features["spam_share"])
+    worth = Worth(fit.scores, pool.listed, features)
 
     report(0.85, "backtesting")
     # Counts of the plain string choose a shortlist, and the real matcher's hits then order it.
@@ -71,18 +74,23 @@ def mine(
     promise = worth.probability(np.arange(len(pool.strings)), features["spam"], new_spam, features["ham"])
     shortlist = np.flatnonzero(pool.open)[np.argsort(-promise[pool.open], kind="stable")][: 2 * top + 100]
     words = [pool.strings.words[string] for string in shortlist]
-    backtest = Backtest(words, allow, texts)
+    disguises = list(map(DisguiseFinder(pool.strings, marks, listed_words, dictionary).find, shortlist))
+    # A disguise will be a variant of its listed word, and so keep that word's rules.
+    trial_terms = [
+        replace(terms[disguise.term], word=word, variants=()) if disguise else Term(word)
+        for word, disguise in zip(words, disguises, strict=True)
+    ]
+    backtest = Backtest(trial_terms, allow, texts)
     probability = worth.probability(shortlist, *backtest.counts(samples))
     chosen = list(islice(backtest.without_repeats(np.argsort(-probability, kind="stable")), top))
 
     writer = ProposalWriter(samples, listed, listed_words)
-    disguises = DisguiseFinder(pool.strings, marks, listed_words, dictionary)
     proposals = []
     for index in chosen:
         string = shortlist[index]
         facts = {name: float(values[string]) for name, values in features.items()}
         hit = backtest.texts_hit(index)
-        proposals.append(writer.write(words[index], float(probability[index]), hit, facts, disguises.find(string)))
+        proposals.append(writer.write(words[index], float(probability[index]), hit, facts, disguises[index]))
     figures = {
         **samples.figures(backtest.texts_hit_by_any(chosen)),
         "strings": len(pool.strings),

@@ -1,7 +1,9 @@
 """The strings that a run considers, with their labels and features."""
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -10,10 +12,14 @@ from lexicon.engine.folding import fold_text
 from lexicon.engine.mining.hits import find_hits
 from lexicon.engine.mining.kinship import kinship_features
 from lexicon.engine.mining.likeness import spelling_likeness
-from lexicon.engine.mining.strings import Strings
+from lexicon.engine.mining.strings import LONGEST, Strings
 from lexicon.engine.mining.usage import Marks, usage_features
 from lexicon.engine.mining.wordhood import Dictionary, wordhood_features
 
+# A string that overlaps the lexicon's hits this often is a piece of a listed word.
+COVERED_SHARE = 0.7
+# Single letters, or a piece of a sentence: it starts or ends with a particle, or ends with a pronoun.
+NO_WORD = re.compile(r"^.$|\b[a-z] [a-z]\b|^[的了么吗呢吧啊呀哦啦与及或]|[了么吗呢吧啊呀哦啦与及或我你妳伱您]$")
 # Features that may only raise a score (1) or only lower it (-1). With few positives, this keeps trees off noise.
 TRENDS = {"function_word": -1} | dict.fromkeys(
     (
@@ -43,7 +49,12 @@ class Pool:
 
 
 def label_strings(
-    strings: Strings, terms: Sequence[Term], marks: Marks, rejected: Iterable[str], overturned: Iterable[str]
+    strings: Strings,
+    terms: Sequence[Term],
+    marks: Marks,
+    rejected: Iterable[str],
+    overturned: Iterable[str],
+    dictionary: Dictionary,
 ) -> Pool:
     """Label the strings, and drop the unlabelled ones that the matcher already hits or that mostly overlap its hits."""
     spellings = {fold_text(word): index for index, term in enumerate(terms) for word in (*term.variants, term.word)}
@@ -51,11 +62,32 @@ def label_strings(
     refused = {*map(fold_text, rejected)} - spellings.keys() | {*map(fold_text, overturned)}
     is_rejected = np.array([word in refused for word in strings.words], bool)
 
-    is_hit = strings.mean(marks.count_between(strings.start, strings.end) > 0) > 0.5
-    is_hit[find_hits(terms, (), strings.words).text] = True
-    is_letter = np.array([len(word) == 1 for word in strings.words], bool)
-    kept = (own >= 0) | is_rejected | ~(is_hit | is_letter)
+    is_covered = strings.mean(marks.count_between(strings.start, strings.end) > 0) > COVERED_SHARE
+    splinters = _splinters(spellings, dictionary)
+    is_no_word = np.array([word in splinters or bool(NO_WORD.search(word)) for word in strings.words], bool)
+    kept = (own >= 0) | is_rejected | ~(is_covered | is_no_word | _already_hit(strings.words, terms))
     return Pool(strings.select(kept), own[kept], is_rejected[kept])
+
+
+def _splinters(listed_words: Iterable[str], dictionary: Dictionary) -> set[str]:
+    """The parts of listed words that cut through a dictionary word, such as 尼斯人 of 威尼斯人."""
+    splinters = set()
+    for word in listed_words:
+        if not word.isascii():
+            cuts = {0, *accumulate(map(len, dictionary.cut(word)))}
+            spans = ((start, end) for start in range(len(word)) for end in range(start + 2, start + LONGEST + 1))
+            splinters |= {word[start:end] for start, end in spans if end <= len(word) and not {start, end} <= cuts}
+    return {splinter for splinter in splinters if not dictionary.frequency(splinter)}
+
+
+def _already_hit(words: Sequence[str], terms: Sequence[Term]) -> np.ndarray:
+    is_hit = np.zeros(len(words), bool)
+    is_hit[find_hits(terms, (), words).text] = True
+    # A disguise of a word that needs a context is no news either, though alone it is not hit.
+    hits = find_hits([replace(term, requires=()) for term in terms if term.requires], (), words)
+    is_whole = hits.end - hits.start == np.array([len(word) for word in words])[hits.text]
+    is_hit[hits.text[is_whole]] = True
+    return is_hit
 
 
 def describe(

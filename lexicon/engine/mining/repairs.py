@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Literal
 
 from scipy.special import betainc
@@ -46,10 +46,10 @@ class Repair:
 
 
 def propose_repairs(listed: Sequence[Listed], judged: Sequence[Judged], allow: Iterable[str] = ()) -> list[Repair]:
-    """Repairs, best first. `judged` is oldest first. A decision counts only if its entry still hits its text."""
+    """Repairs, best first. `judged` is newest first. A decision counts only if its entry still hits its text."""
     latest: dict[str, dict[str, int]] = defaultdict(dict)
     for index, decision in enumerate(judged):
-        latest[decision.word][decision.text] = index
+        latest[decision.word].setdefault(decision.text, index)
     overturned = Counter(
         judged[i].word for by_text in latest.values() for i in by_text.values() if not judged[i].upheld
     )
@@ -62,7 +62,7 @@ def propose_repairs(listed: Sequence[Listed], judged: Sequence[Judged], allow: I
     lexicon = Matcher([entry.term for entry in listed])
     repairs = []
     for term in disputed:
-        decisions = {index: judged[index] for index in sorted(latest[term.word].values())[-LATEST_DECISIONS:]}
+        decisions = {index: judged[index] for index in islice(latest[term.word].values(), LATEST_DECISIONS)}
         for repair in _Dispute(term, decisions, allow, dictionary).repairs():
             # An allowed phrase holds for every entry, so it must not hide another.
             if repair.kind != "allow" or all(hit.word == term.word for hit in lexicon.find(repair.word)):

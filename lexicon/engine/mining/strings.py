@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from lexicon.engine.mining.corpus import FIRST_LATIN, NUMBER, Corpus
+from lexicon.engine.folding import syllable_table
+from lexicon.engine.mining.corpus import BREAK, FIRST_LATIN, NUMBER, Corpus
 
 LONGEST = 6  # units
 # A string recurs if it is in two spam samples, and in one of every so many.
@@ -77,9 +78,14 @@ class Strings:
         return pairs >> 32, pairs & 0xFFFFFFFF, counts
 
     def commonest_neighbour_share(self, side: str) -> np.ndarray:
-        string, unit, counts = self.tally(self.neighbours(side))
+        """Neighbours are compared by sound, because spam respells them: 炸金 is still followed by 花 in 炸金婲."""
+        units = self.neighbours(side)
+        syllables = syllable_table().take(units, mode="clip").astype(np.int32)
+        string, sound, counts = self.tally(np.where(syllables > 0, NUMBER + syllables, units))
+        # A word may announce a number, as 热线 does; but what always follows one, as 折起 does, is its tail.
+        binds = sound > (BREAK if side == "left" else NUMBER)
         commonest = np.zeros(len(self), np.int64)
-        np.maximum.at(commonest, string, counts * (unit > NUMBER))
+        np.maximum.at(commonest, string, counts * binds)
         return commonest / np.diff(self.bounds)
 
     def select(self, wanted: np.ndarray) -> Self:

@@ -61,4 +61,4 @@ class MiningResult:
     proposals: list[Proposal]
     figures: dict[str, int | float]
     loss_curve: dict[str, list[float]]  # "train" and "held_out": the log loss after each tree
-    importances: dict[str, float]  # each feature's share of the trees' gain, largest first
+    importances: dict[str, float]  # each feature's share in the listed strings' scores, largest first
