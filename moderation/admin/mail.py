@@ -84,7 +84,7 @@ class StateFilter(admin.SimpleListFilter):
 
 @admin.register(HeldMail)
 class HeldMailAdmin(ReadOnlyAdmin):
-    list_display = ["subject", "record__sender", "held_at", "shown_state", "last_error"]
+    list_display = ["subject", "sender", "held_at", "shown_state", "last_error"]
     list_filter = [StateFilter]
     search_fields = ["record__subject", "record__sender", "record__recipients"]
     fields = ["mail", "held_at", "failures", "due_at", "history"]
@@ -103,6 +103,10 @@ class HeldMailAdmin(ReadOnlyAdmin):
     @admin.display(description=_("subject"))
     def subject(self, held: HeldMail) -> str:
         return Truncator(held.record.subject).chars(60) or "—"
+
+    @admin.display(description=_("sender"))
+    def sender(self, held: HeldMail) -> str:
+        return Truncator(held.record.sender).chars(60)
 
     @admin.display(description=_("state"))
     def shown_state(self, held: HeldMail) -> str:

@@ -107,7 +107,7 @@ def _file_name(part: Part) -> str:
     name, charset = read_parameter(part.header(b"content-disposition"), b"filename")
     if not name:
         name, charset = read_parameter(part.header(b"content-type"), b"name")
-    return decode_header(name, charset or part.charset)
+    return decode_header(name, charset or part.charset, is_guess=not charset)
 
 
 def _readings(part: Part, content: bytes) -> list[str]:

@@ -30,6 +30,7 @@ _MAX_BASE64_RUNS = 100_000
 _UNDECODED = re.compile("[\ufffd\ue000-\uf8ff]")  # Big5 read as GBK falls in the private use area
 _NOT_WESTERN = re.compile(rb"[\xb0-\xf7][\x80-\xfe](?:[\x80-\xfe]{2}|(?<=[\xc2\xc3][\x80-\xbf])|(?<=\xe2\x80))")
 _UTF8_CHINESE = re.compile(rb"(?:[\0-\x7f]*+(?:[\xc2\xc3]|[\xe2-\xef][\x80-\xbf])[\x80-\xbf]){3}")
+_WIDE_CHARACTERS = re.compile(rb"[\0\x80-\xff](?:(?<=\0)|[@-~]?[\x80-\xff])")  # UTF-16, UTF-8, GBK or Big5
 _JUDGED_LENGTH = 50_000
 _MAX_DETECTED_RUNS = 5
 
@@ -48,12 +49,17 @@ def readings(data: bytes, charset: str, *, may_detect: bool = True) -> list[str]
     if codec == "utf_7":  # which can spell a lone surrogate
         text = text.encode(errors="replace").decode()
     texts = [text]
-    if may_detect and not data.isascii() and _looks_wrong(data, text, codec) and (detected := detect_encoding(data)):
+    if may_detect and not data.isascii() and _looks_wrong(data, text, codec) and (detected := _detect(data)):
         # cp1252 takes any bytes, so it is no cure for a text that is only partly broken.
         is_partly_read = codec is not None and not _UNDECODED.sub("", text[:_JUDGED_LENGTH]).isascii()
         if not (detected == "cp1252" and is_partly_read):
             texts = [data.decode(detected, "replace"), *(texts if codec else [])]
     return [text.replace("\0", "").removeprefix("\ufeff") for text in texts]  # clients show neither
+
+
+def _detect(data: bytes) -> str | None:
+    """Detection costs as much as reading several mails, and accents that all stand alone need none."""
+    return detect_encoding(data) if _WIDE_CHARACTERS.search(data) else "cp1252"
 
 
 def _looks_wrong(data: bytes, text: str, codec: str | None) -> bool:
@@ -85,8 +91,8 @@ def _decode_base64(data: bytes) -> bytes:
     return b"".join(binascii.a2b_base64(run + (b"A==" if len(run) % 4 == 1 else b"==")) for run in runs if len(run) > 1)
 
 
-def decode_header(value: bytes, charset: str) -> str:
-    """A header's text. `charset` is the best guess for raw 8-bit bytes."""
+def decode_header(value: bytes, charset: str, *, is_guess: bool = True) -> str:
+    """A header's text. `charset` is for its raw 8-bit bytes, and is usually only a guess from the body's."""
     if not value:
         return ""
     if value.isascii() and b"=?" not in value and b"\x1b" not in value:
@@ -108,8 +114,18 @@ def decode_header(value: bytes, charset: str) -> str:
             runs.append((declared, bytearray(data)))
     runs.append(("", bytearray(value[position:])))
     may_detect = len(runs) <= _MAX_DETECTED_RUNS
-    text = "".join(readings(bytes(data), own or charset, may_detect=may_detect)[0] for own, data in runs if data)
-    return " ".join(text.split())
+    texts = (
+        _read_run(bytes(data), own or charset, is_guess=is_guess and not own, may_detect=may_detect)
+        for own, data in runs
+        if data
+    )
+    return " ".join("".join(texts).split())
+
+
+def _read_run(data: bytes, charset: str, *, is_guess: bool, may_detect: bool) -> str:
+    text = readings(data, charset, may_detect=may_detect)[0]
+    # Any bytes pass for Western text, so that reading proves nothing, and the UTF-8 of RFC 6532 stands.
+    return data.decode(errors="replace") if is_guess and text == data.decode("cp1252", "replace") else text
 
 
 def _is_utf8(value: bytes) -> bool:

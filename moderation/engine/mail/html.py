@@ -107,7 +107,7 @@ def _may_hide(attributes: str) -> bool:
 
 def _unescape(text: str) -> str:
     # Leading zeros are valid in any number, but int() refuses thousands of digits.
-    return html.unescape(_LONG_REFERENCE.sub(r"&#\1", text)) if "&" in text else text
+    return html.unescape(_LONG_REFERENCE.sub(r"&#\1", text.replace("&nbsp;", " "))) if "&" in text else text
 
 
 def _lines(text: str) -> str:

@@ -60,7 +60,7 @@ def test_a_mail_is_read_into_its_fields():
         (TRADITIONAL, "big5", "big5"),
         (TRADITIONAL, "big5", "gb2312"),
         ("系统", "gbk", "gbk"),
-        ("Größe “café”", "cp1252", "iso-8859-1"),
+        ("Привет", "koi8_r", "koi8-r"),
         ("こんにちは", "iso2022_jp", "iso-2022-jp"),
     ],
 )
@@ -68,6 +68,15 @@ def test_charsets_are_read_as_senders_really_label_them(text, encoding, label):
     data = text.encode(encoding)
     mail = read_mail(b"Subject: " + data + b"\n" + part(data, f"text/plain; charset={label}"))
     assert (mail.subject, mail.body) == (text, text)
+
+
+@pytest.mark.parametrize("label", ["iso-8859-1", "us-ascii", "utf-8"])
+def test_western_bytes_are_read_in_a_body_or_an_encoded_word_but_not_guessed_in_a_raw_header(label):
+    text = "Größe “café” und mehr"
+    raw = b"Subject: Fr\xf6sche =?iso-8859-1?q?Fr=F6sche?=\n" + part(
+        text.encode("cp1252"), f"text/plain; charset={label}"
+    )
+    assert (read_mail(raw).subject, read_mail(raw).body) == ("Fr\ufffdsche Frösche", text)
 
 
 def test_one_broken_character_does_not_spoil_unlabelled_text():
