@@ -12,6 +12,7 @@ from uuid import uuid4
 
 import django
 import numpy as np
+import psutil
 from playwright.sync_api import Page, sync_playwright
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "menshen.settings")
@@ -30,7 +31,7 @@ from moderation.services import queue, waves
 from moderation.services.roles import Role, give_role
 
 KEYS = ("b", "p", "2", "s", "b", "u")
-PRESSES, LOADS = 120, 15
+PRESSES, LOADS = 90, 15
 # From the key's own timestamp to the frame after the next item is put on the page.
 STOPWATCH = """() => {
   window.waits = [];
@@ -39,6 +40,9 @@ STOPWATCH = """() => {
   new MutationObserver(() => requestAnimationFrame(() => waits.push(performance.now() - pressed)))
     .observe(document.querySelector("#stage"), { childList: true });
 }"""
+FIRST_ITEM_WATCH = """new MutationObserver(() => {
+  if (document.querySelector(".q-card")) window.firstItemAt ??= performance.now();
+}).observe(document, { childList: true, subtree: true })"""
 READY = "[data-do=pass][aria-disabled=false]"
 
 
@@ -65,24 +69,33 @@ def count_queries(client: Client) -> None:
         print(f"/queue/{path}: {len(queries)} queries")
 
 
-def time_loads(page: Page, url: str) -> None:
-    loads = []
-    for _ in range(LOADS + 1):
-        page.goto(url)
-        page.wait_for_selector(READY)
-        loads.append(page.evaluate("window.firstItemAt"))
-    print(f"From navigation to the first item: {spread(loads[1:])}")
-
-
-def time_presses(page: Page, url: str) -> None:
+def open_queue(page: Page, url: str) -> float:
     page.goto(url)
     page.wait_for_selector(READY)
+    return page.evaluate("window.firstItemAt")
+
+
+def time_loads(page: Page, url: str, web: psutil.Process) -> None:
+    open_queue(page, url)  # fills the browser's cache
+    before = cpu_seconds(web)
+    print(f"From navigation to the first item: {spread([open_queue(page, url) for _ in range(LOADS)])}")
+    print(f"  CPU for each: server {1000 * (cpu_seconds(web) - before) / LOADS:.0f} ms")
+
+
+def time_presses(page: Page, url: str, web: psutil.Process) -> None:
+    open_queue(page, url)
     page.evaluate(STOPWATCH)
+    browser = page.context.new_cdp_session(page)
+    browser.send("Performance.enable", {"timeDomain": "threadTicks"})
+    before = cpu_seconds(web)
     for count, key in enumerate(islice(cycle(KEYS), PRESSES), 1):
         page.keyboard.press(key)
         page.wait_for_function("count => waits.length >= count", arg=count, polling=200)
         page.wait_for_selector(READY)
     print(f"From key press to next item at {url.split('/', 3)[3]}: {spread(page.evaluate('waits'))}")
+    server = 1000 * (cpu_seconds(web) - before) / PRESSES
+    metrics = {metric["name"]: metric["value"] for metric in browser.send("Performance.getMetrics")["metrics"]}
+    print(f"  CPU for each: server {server:.0f} ms, page {1000 * metrics['TaskDuration'] / PRESSES:.0f} ms")
 
 
 def main() -> None:
@@ -99,16 +112,11 @@ def main() -> None:
     with site.running(*MANAGE, "web", "--port", port, port=port) as web, sync_playwright() as playwright:
         context = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_context()
         context.add_cookies([{"name": "sessionid", "value": client.cookies["sessionid"].value, "url": url}])
-        context.add_init_script(
-            """new MutationObserver(() => document.querySelector(".q-card") && (window.firstItemAt ??= performance.now()))
-            .observe(document, { childList: true, subtree: true })"""
-        )
+        context.add_init_script(FIRST_ITEM_WATCH)
         page = context.new_page()
-        time_loads(page, url)
+        time_loads(page, url, web)
         for query in ("", "?scene=chat&category=advert"):
-            before = cpu_seconds(web)
-            time_presses(page, url + query)
-            print(f"  of which the server's CPU: {1000 * (cpu_seconds(web) - before) / PRESSES:.0f} ms on average")
+            time_presses(page, url + query, web)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """What a reviewer weighs besides the text: the author's record, and how like messages were decided."""
 
 from collections import Counter
+from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
@@ -36,12 +37,13 @@ class Record(NamedTuple):
     latest: list[Excerpt]
 
 
-def record_of(message: Message) -> Record | None:
+def record_of(message: Message, on_screen: Collection[UUID]) -> Record | None:
     if not message.author:
         return None
     own = Message.objects.filter(author__gt="", author=message.author, client=message.client_id)
     others = _excerpts(own.exclude(pk=message.pk).exclude(action="").order_by("-pk")[:RECORD_LENGTH])
-    return Record(Counter(other.outcome for other in others).most_common(), others[:SHOWN])
+    counts = Counter(other.outcome for other in others).most_common()
+    return Record(counts, [other for other in others if other.pk not in on_screen][:SHOWN])
 
 
 def precedents_of(item: QueueItem) -> list[Excerpt]:

@@ -134,6 +134,13 @@ async function propose(kind) {
   if (await ask("propose", { item: card().item, category: card().category, kind, word })) getSelection().empty();
 }
 
+async function renew() {
+  const item = card()?.item;
+  if (!item || busy || Date.now() - lastInput > ABANDONED_MS) return;
+  const answer = await ask("renew", { item });
+  if (answer && !answer.held && !busy && item === card()?.item) say(desk.dataset.taken, { warning: true });
+}
+
 const ACTIONS = {
   pass: () => decide("pass"),
   block: (category) => decide("block", category ?? card()?.category),
@@ -201,7 +208,7 @@ filters.addEventListener("change", () => {
 for (const name of ["keydown", "pointermove", "pointerdown", "wheel"]) {
   addEventListener(name, () => (lastInput = Date.now()), { capture: true, passive: true });
 }
-setInterval(() => card() && !busy && Date.now() - lastInput < ABANDONED_MS && ask("renew", { item: card().item }), RENEW_MS);
+setInterval(renew, RENEW_MS);
 setInterval(() => !card() && !busy && !document.hidden && move("next"), POLL_MS);
 addEventListener("pagehide", () => post("leave", {}, { keepalive: true }).catch(() => {}));
 addEventListener("pageshow", (event) => event.persisted && move("next"));

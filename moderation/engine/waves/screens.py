@@ -15,7 +15,8 @@ Member = tuple[Id, str, int]  # with its text's digest and length
 def fill_screen(first: Member[Id], *others: Member[Id]) -> list[Id]:
     """Those of `others` that fit beside `first`. Of texts too long to compare, only its equals do."""
     _, first_digest, first_length = first
-    shown, digests, characters = [], set(), 0
+    digests: set[str] = set()
+    shown, characters = [], 0
     for member, digest, length in others[:MAX_MEMBERS]:
         is_comparable = digest == first_digest or max(length, first_length) <= MAX_LENGTH
         if is_comparable and (digest in digests or len(digests) < MAX_ROWS) and characters + length <= MAX_CHARACTERS:

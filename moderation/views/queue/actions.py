@@ -107,9 +107,7 @@ def undo(move: Undo, reviewer: User) -> dict[str, Any]:
 
 @takes(Holding)
 def renew(holding: Holding, reviewer: User) -> dict[str, Any]:
-    if claims.renew(holding.seat, holding.item):
-        return {}
-    return {"warning": _("This item has been decided, erased or taken by someone else. Skip to the next.")}
+    return {"held": claims.renew(holding.seat, holding.item)}
 
 
 @takes(Seat)

@@ -55,7 +55,7 @@ def render_card(claim: Claim, categories: dict[str, str]) -> str:
         "all_follow_pass": all(row.follows_pass for row in rows),
         "shown": len(claim.members),
         "unshown": wave_size(item) - 1 - len(claim.members),
-        "record": record_of(message),
+        "record": record_of(message, {member.pk for member in claim.members}),
         "precedents": [(past, categories.get(past.category, past.category)) for past in precedents_of(item)],
     }
     return render_to_string("queue/card.html", context)

@@ -1,14 +1,16 @@
 """Who gets what, and in which order."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from menshen.support.errors import Refusal
-from moderation.models import QueueItem
+from moderation.models import Decision, QueueItem
 from moderation.services import claims, queue
-from tests.moderation.queue.conftest import ADVERT, UNLIKE
+from tests.moderation.queue.conftest import ADVERT, UNLIKE, Desk
 
 
 def lapse():
@@ -25,6 +27,24 @@ def test_two_reviewers_never_hold_the_same_item(send, desk, other_desk):
     assert (set(desk.take()), other_desk.take()) == (set(wave), [alone])
     with pytest.raises(Refusal):
         other_desk.decide("pass", wave)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_reviewers_and_background_rounds_at_once_decide_each_message_once(send):
+    ids = send(*(f"香烟{number % 20}" for number in range(60)))
+    QueueItem.objects.update(wave=None)
+
+    def work(desk):
+        try:
+            queue.tend()
+            while shown := desk.take():
+                assert desk.decide("block", shown) == len(shown)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, [Desk(f"reviewer{number}") for number in range(4)]))
+    assert sorted(Decision.objects.values_list("message", flat=True)) == ids
 
 
 def test_an_abandoned_item_returns_and_its_first_holder_is_told(send, desk, other_desk):
