@@ -22,7 +22,7 @@ def folding_kind(word: str, written: str) -> str:
 
 def _character_kind(character: str) -> str:
     folded = fold_text(character)
-    if character.isascii() and folded or unicodedata.decomposition(character).startswith(("<wide>", "<narrow>")):
+    if (character.isascii() and folded) or unicodedata.decomposition(character).startswith(("<wide>", "<narrow>")):
         return "width"
     if HAN.match(folded):
         return "traditional" if HAN.match(character) else "lookalike"

@@ -17,7 +17,7 @@ ENGLISH = frozenset(
     dance dang dare data date die dice dime dine dude duke dune duo era fade fake fame fan fate gang gate gene hang
     hate hen huge lake lane late lie lime line linen lure machine made male manage mama mate media menu mice mile
     mine mini mute name nice nike nine nude pace page pale pan panda papa pen pie pile pin pine ping pipe pure race
-    ran range rang rate rice ride ripe rude rule run sale sang sea sense shade shake shame shape share shine shoe side
+    pending sending waiting running mailing ran range rang rate rice ride ripe rude rule run sale sang sea sense shade shake shame shape share shine shoe side
     since sure tale tan tea ten tie tile tire tube tune wake wage wan woman women yoga young
     """.split()  # noqa: SIM905 - a list would take a page
 )
@@ -34,6 +34,7 @@ HAN_NEARBY = 12
 
 HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
 LETTERS = re.compile("[a-z]+")
+SURELY_PINYIN = re.compile(r"zh|qi|\bx[iu]|[iu]ang|iong|iao|uo|uai")
 WITHIN_WORD = re.compile("[a-z0-9]{2}")
 SENTENCE_BREAK = re.compile(r"[.,;:!?]\s|[,;。]|\w['’]\w")
 LONE_LETTER_BEFORE = re.compile(r"(?:^|\W)(?:[b-hj-z]|[a-z]\W[ai])\W$")
@@ -45,9 +46,7 @@ CYRILLIC_OR_GREEK = re.compile("[\u0370-\u052f]")
 def is_innocent(word: str, kind: str, text: str, start: int, end: int) -> bool:
     """Whether `text[start:end]` is more likely ordinary writing than a disguise of the folded `word`."""
     if HAN.search(word):
-        written = text[start:end].lower()
-        tokens = set(LETTERS.findall(written))
-        return tokens <= ENGLISH if written.isascii() else kind == "initials" and bool(tokens & LETTER_PAIRS)
+        return _pinyin_is_innocent(word, kind, text, start, end)
     written = fold_text(text[start:end])
     before, after = text[max(start - 5, 0) : start].lower(), text[end : end + 5].lower()
     if kind == "confusable" and not LETTERS.search(written) and CYRILLIC_OR_GREEK.search(before + after):
@@ -59,7 +58,7 @@ def is_innocent_abbreviation(initials: str, text: str, start: int, end: int) -> 
     """Whether initials are more likely a model's name, as in "SB70", or belong to another language."""
     if text[start - 1 : start].isdigit() or MODEL_NUMBER.match(text, end):
         return True
-    return not is_well_known(initials) and not HAN.search(text, max(start - HAN_NEARBY, 0), end + HAN_NEARBY)
+    return not is_well_known(initials) and not _is_among_han(text, start, end)
 
 
 def join_words(text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -72,10 +71,26 @@ def join_words(text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]
     return joined
 
 
+def _is_among_han(text: str, start: int, end: int) -> bool:
+    return bool(HAN.search(text, max(start - HAN_NEARBY, 0), end + HAN_NEARBY))
+
+
+def _pinyin_is_innocent(word: str, kind: str, text: str, start: int, end: int) -> bool:
+    written = text[start:end].lower()
+    tokens = set(LETTERS.findall(written))
+    if not written.isascii():
+        return kind == "initials" and not tokens.isdisjoint(LETTER_PAIRS)
+    if tokens <= ENGLISH:
+        return True
+    # Far from any Chinese, two syllables are too often a name or an English word.
+    stands_alone = len(text) - len(written) <= 3
+    return len(word) <= 2 and not (stands_alone or SURELY_PINYIN.search(written) or _is_among_han(text, start, end))
+
+
 def _gaps_are_innocent(word: str, written: str, before: str, after: str) -> bool:
     if word.isdigit():
         return len(word) <= 2 or (len(word) < LONG_WORD and len(written) != len(word))
-    if len(word) <= 2 and len(written) > len(word) and word.isalnum():
+    if len(word) <= 2 and word.isalnum() and not written.isalnum():
         return written[1:-1] != "*"
     pieces = [piece for piece in re.split(r"[^\w@$]+|_", written) if piece]
     if len(pieces) >= 3 and all(len(piece) == 1 for piece in pieces):  # spelled out, letter by letter

@@ -138,10 +138,9 @@ class Matcher:
 
 def _span_and_kind(text: str, match: Match, meaning: Meaning) -> tuple[int, int, str]:
     marks = MARKS.match(text, match.end)
+    start, end = match.start, marks.end() if marks else match.end
     kind = meaning.kind or KINDS[match.kind]
-    if kind == "exact":
-        kind = folding_kind(meaning.term.word, text[match.start : match.end])
-    return match.start, marks.end() if marks else match.end, kind
+    return start, end, folding_kind(meaning.term.word, text[start:end]) if kind == "exact" else kind
 
 
 def _apart(ranked: Iterable[Found]) -> Iterator[Found]:

@@ -23,6 +23,9 @@ LATIN_MARGIN = 4.0  # `latin.is_innocent` does most of the judging for words wit
 # Beyond this many words of one length, the margin grows, so that false hits do not multiply with the lexicon.
 CROWD, CROWD_WEIGHT = 300, 1.5
 MOST_PRONUNCIATIONS = 8
+# The scan needs a few hundred bytes a character, so a long text is scanned in windows.
+WINDOW, OVERLAP = 65_536, 8_192
+LONGEST_WINDOW = WINDOW + 2 * OVERLAP
 
 NO_LITERALS = np.zeros((0, 2), np.int64)
 
@@ -45,6 +48,8 @@ class Search:
     def matches(self, texts: Sequence[str], near_miss: float = 0.0) -> np.ndarray:
         """`layout.MATCH` rows in the order of the texts."""
         points, bounds = code_points(texts)
+        if len(points) > LONGEST_WINDOW and max(map(len, texts)) > LONGEST_WINDOW:
+            return np.concatenate(list(self._matches_by_window(texts, near_miss)))
         folded, origins, folded_bounds, utf8, positions = fold_batch(
             points, bounds, self._fold, self._ligatures, self._reach
         )
@@ -53,6 +58,16 @@ class Search:
             literals = np.array(found, np.int64).reshape(-1, 2)
             literals[:, 0] = positions[literals[:, 0]]
         return scan(points, bounds, folded, origins, folded_bounds, literals, self._language, self._lexicon, near_miss)
+
+    def _matches_by_window(self, texts: Sequence[str], near_miss: float) -> Iterator[np.ndarray]:
+        for index, text in enumerate(texts):
+            for start in range(0, len(text), WINDOW):
+                offset = max(start - OVERLAP, 0)
+                matches = self.matches([text[offset : start + WINDOW + OVERLAP]], near_miss)
+                matches["text"] = index
+                matches["start"] += offset
+                matches["end"] += offset
+                yield matches[(start <= matches["start"]) & (matches["start"] < start + WINDOW)]
 
     def segment(self, text: str) -> list[tuple[int, int]]:
         """The spans of the likeliest words of a text."""

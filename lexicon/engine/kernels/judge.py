@@ -7,21 +7,17 @@ from lexicon.engine.kernels.layout import (
     ANY_CHARACTER,
     AS_WRITTEN,
     BOUNDARY,
-    DIGIT,
     EXACT,
     FIRST_SYLLABLE,
     FOREIGN,
     HAN,
     IMPLAUSIBLE,
     IMPOSSIBLE,
-    INITIALS,
     INSIDE_WORD,
     KEPT,
     LETTER,
-    LONGEST_DICTIONARY_WORD,
     NOISE,
     PINYIN,
-    SPACE,
     STUTTER,
     Language,
     Lexicon,
@@ -31,14 +27,14 @@ from lexicon.engine.kernels.units import character_facts, continues_word, cut_co
 # The surprisal of a listed word that is written plainly, unless the dictionary makes it likelier.
 LISTED_WORD, LISTED_MIXED_WORD, LISTED_BONUS = 13.0, 8.0, 1.3
 # A gap costs what its dearest character does, by category. Symbols inside a word are a sign of disguise.
-#            han  letter digit foreign stroke symbol emoji space bracket clause line
-GAP_COSTS = (0.0, 7.0, 8.0, 1.0, -2.0, -2.0, 1.0, 1.0, 3.0, 5.0, 6.0)
+#            han  letter digit foreign stroke symbol emoji space bracket dot clause
+GAP_COSTS = (0.0, 7.0, 8.0, 1.0, -2.0, -2.0, 1.0, 1.0, 3.0, 4.5, 10.5)
+PATTERN_CREDIT = 2.0
 STUTTER_COST = 3.0
 OUTNUMBERED_COST = 5.0  # of having more initials than Han characters
 FURTHER_SWAP_CREDIT = 1.5
 # The dictionary gives its rarest words so low a count that they would pass for disguises.
 REAL_WORD_COST = 1.5
-HAN_NEARBY = 12
 
 
 @inner
@@ -125,7 +121,7 @@ def _gaps(units: np.ndarray, steps: np.ndarray) -> tuple[float, int, float]:
             # The same separator again, or another letter or digit, is a pattern and not a sentence.
             first = units[step.after]
             previous, separator = separator, first.category if first.category < FOREIGN else first.character
-            cost += 0 if separator == previous else dearest
+            cost += -PATTERN_CREDIT if separator == previous else dearest
     return cost, kind, skipped
 
 
@@ -157,8 +153,6 @@ def _read(units: np.ndarray, language: Language, steps: np.ndarray, word: np.nda
         initial_count += step_kind != PINYIN and unit.category == LETTER and step.symbol >= FIRST_SYLLABLE
     if initial_count > 2 * han_count or (initial_count and pinyin_count):
         return IMPOSSIBLE, kind
-    if han_count == 0 and pinyin_count in (1, 2) and not _han_nearby(units, steps[0].start, steps[-1].after):
-        return IMPOSSIBLE, kind
     if initial_count > han_count:
         total += OUTNUMBERED_COST
     # Whoever disguises one character of a word is likelier to disguise the next.
@@ -175,11 +169,3 @@ def _is_whole(units: np.ndarray, language: Language, steps: np.ndarray, word: np
             if continues_word(units, category, inside + direction, direction):
                 return False
     return True
-
-
-@inner
-def _han_nearby(units: np.ndarray, start: int, end: int) -> bool:
-    for position in range(max(start - HAN_NEARBY, 0), min(end + HAN_NEARBY, len(units))):  # noqa: SIM110 - Numba
-        if units[position].category == HAN:
-            return True
-    return False

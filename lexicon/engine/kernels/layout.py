@@ -27,8 +27,9 @@ EXACT, NOISE, STUTTER, PINYIN, INITIALS = map(KINDS.index, ("exact", "noise", "s
 INSIDE_WORD, BOUNDARY, IMPLAUSIBLE = map(REASONS.index, ("inside_word", "boundary", "implausible"))
 KEPT = -1
 
-# What a character is. From FOREIGN on, it may be skipped as noise.
-HAN, LETTER, DIGIT, FOREIGN, STROKE, SYMBOL, EMOJI, SPACE, BRACKET, CLAUSE, LINE_BREAK = range(11)
+# What a character is. From FOREIGN on, it may be skipped as noise. CLAUSE is a line break or punctuation that
+# ends a clause; DOT is such punctuation in ASCII with no space after it, which is as often a mere separator.
+HAN, LETTER, DIGIT, FOREIGN, STROKE, SYMBOL, EMOJI, SPACE, BRACKET, DOT, CLAUSE = range(11)
 
 NODE = np.dtype([("parent", "u4"), ("symbol", "u4"), ("value", "i4"), ("child_bits", "u4")])
 CHARACTER = np.dtype(

@@ -12,10 +12,10 @@ from lexicon.engine.kernels.layout import (
     HAN,
     IMPOSSIBLE,
     LETTER,
-    PAIR_ENDS,
-    THIRD_BITS,
     NO_NODE,
+    PAIR_ENDS,
     ROOT,
+    THIRD_BITS,
     Language,
     Lexicon,
 )
@@ -23,8 +23,10 @@ from lexicon.engine.kernels.trie import LOW_BITS, NO_VALUE, child
 from lexicon.engine.kernels.units import span_surprisal
 
 LONGEST_GAP = 24
+LONGEST_RUN = 4  # of one character, at the start of a disguised word
 # A dearer reading than this is tried only if the character fits in so badly that the reading gains something.
-ALWAYS_TRIED, LEAST_GAIN = 5.0, 1.5
+ALWAYS_TRIED, LEAST_GAIN = 5.0, 2.5
+MOST_FOLLOWERS = 64  # checking more is left to the walk, whose work is bounded
 MOST_OPTIONS = 256  # of one unit
 
 
@@ -62,7 +64,8 @@ def list_options(units: np.ndarray, language: Language, lexicon: Lexicon, option
             unit.last_option = min(following.last_option, units[min(start + LONGEST_GAP, len(units) - 1)].first_option)
             unit.third_bits |= following.third_bits
         is_inside_word = unit.category == LETTER and start > 0 and units[start - 1].category == LETTER
-        unit.promise = -IMPOSSIBLE if is_inside_word else _promise(units, start, lexicon, options)
+        is_inside_run = unit.run_end - start > LONGEST_RUN and start > 0 and units[start - 1].run_end > start
+        unit.promise = -IMPOSSIBLE if is_inside_word or is_inside_run else _promise(units, start, lexicon, options)
     return True
 
 
@@ -124,6 +127,8 @@ def _promise(units: np.ndarray, start: int, lexicon: Lexicon, options: np.ndarra
     for first_index in range(units[start].first_option, units[start + 1].first_option):
         first = options[first_index]
         row = _beginning_index(first.symbol)
+        if units[first.after].last_option - units[first.after].first_option > MOST_FOLLOWERS:
+            return IMPOSSIBLE
         for second_index in range(units[first.after].first_option, units[first.after].last_option):
             second = options[second_index]
             sequels = lexicon.beginnings[row, _beginning_index(second.symbol)]

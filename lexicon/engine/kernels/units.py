@@ -4,13 +4,14 @@ import numpy as np
 
 from lexicon.engine.kernels import inner
 from lexicon.engine.kernels.layout import (
+    CLAUSE,
     DIGIT,
+    DOT,
     FIRST_SYLLABLE,
     FOREIGN,
     HAN,
     IMPOSSIBLE,
     LETTER,
-    LINE_BREAK,
     LONGEST_DICTIONARY_WORD,
     NO_NODE,
     SPACE,
@@ -54,10 +55,8 @@ def describe(
             _look_up_words(units, position, language)
         if unit.may_begin_disguise:
             _look_up_disguises(units, position, language)
-        if unit.category == SPACE and position + 1 < size:
-            for point in points[origins[position] : origins[position + 1]]:
-                if point == ord("\n") or point == ord("\r"):
-                    unit.category = LINE_BREAK
+        if unit.category >= SPACE and position + 1 < size:
+            _tell_break(unit, units[position + 1], points[origins[position] : origins[position + 1]])
 
     units[0].before = 0
     for position in range(size):
@@ -125,6 +124,16 @@ def _look_up_disguises(units: np.ndarray, position: int, language: Language) -> 
         node = child(trie, node, units[position].character)
         if node != NO_NODE and trie[node].value != NO_VALUE:
             unit.disguise, unit.least_cost = trie[node].value, -IMPOSSIBLE
+
+
+@inner
+def _tell_break(unit: np.record, following: np.record, unfolded: np.ndarray) -> None:
+    """Whether a space or a sign ends a clause is known only from how it was written."""
+    for point in unfolded:
+        if unit.category == SPACE and (point == ord("\n") or point == ord("\r")):
+            unit.category = CLAUSE
+        elif unit.category == CLAUSE and point == unit.character < 0x80 and following.character != ord(" "):
+            unit.category = DOT
 
 
 @inner

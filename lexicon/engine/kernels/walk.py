@@ -7,8 +7,10 @@ from lexicon.engine.kernels.judge import judge_path
 from lexicon.engine.kernels.layout import AS_WRITTEN, NO_NODE, ROOT, Language, Lexicon, Workspace
 from lexicon.engine.kernels.trie import NO_VALUE, child
 
-# Ordinary text takes a few steps from each position. The limit keeps the time linear on hostile text.
-MOST_STEPS = 512
+# Each position adds to an allowance of options to try, which ordinary text hardly touches. It bounds the time on
+# hostile text, and still leaves a word that follows such text enough to be found.
+TRIES_A_POSITION, MOST_TRIES = 96, 8192
+MOST_STEPS = 512  # waiting on the stack
 # A path is given up when a disguise leaves it with less gain than this: as its first step, and as a later one.
 LEAST_FIRST_GAIN, LEAST_GAIN = -1.0, 2.0
 
@@ -18,15 +20,15 @@ def walk(
     units: np.ndarray, language: Language, lexicon: Lexicon, space: Workspace, count: int, least_score: float
 ) -> int:
     """Add the disguised spellings that score `least_score` or more to the `count` matches, and count them again."""
+    tries = MOST_TRIES
     for start in range(len(units) - 1):
+        tries = min(max(tries, 0) + TRIES_A_POSITION, MOST_TRIES)
         if units[start].promise - lexicon.pair_margin < least_score:
             continue
         stack = space.stack
         stack[0].node, stack[0].depth, stack[0].gain = ROOT, 0, 0
         height = 1
-        for _ in range(MOST_STEPS):
-            if height == 0:
-                break
+        while height and tries > 0:
             height -= 1
             node, depth, gain = np.int64(stack[height].node), stack[height].depth, stack[height].gain
             first, last = units[start].first_option, units[start + 1].first_option
@@ -34,6 +36,7 @@ def walk(
                 space.path[depth - 1] = space.options[stack[height].option]
                 following = units[space.path[depth - 1].after]
                 first, last = following.first_option, following.last_option
+            tries -= 1 + last - first
             ending = np.int64(lexicon.trie[node].value)
             if ending != NO_VALUE:
                 path = space.path[:depth]

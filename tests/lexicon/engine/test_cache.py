@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+from lexicon.engine import cache
+
+
+@pytest.fixture
+def builds(monkeypatch, tmp_path):
+    """The tables built so far, with `tmp_path / "cache"` as the folder."""
+    names = []
+
+    def build(name):
+        names.append(name)
+        return {"numbers": np.arange(1000)}
+
+    monkeypatch.setattr(cache, "_build", build)
+    monkeypatch.setattr(cache, "_folder", tmp_path / "cache")
+    return names
+
+
+@pytest.fixture
+def load_in_new_process(monkeypatch):
+    def load():
+        monkeypatch.setattr(cache, "_loaded", {})
+        assert cache.load_tables("sample")["numbers"].tolist() == list(range(1000))
+
+    return load
+
+
+def test_tables_are_built_once(builds, load_in_new_process, tmp_path):
+    load_in_new_process()
+    load_in_new_process()
+    assert builds == ["sample"]
+    assert [path.name for path in (tmp_path / "cache").iterdir()] == ["sample.npz"]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[:-50], lambda data: data[:4000] + b"\xff" + data[4001:]],
+    ids=["empty", "cut short", "one byte"],
+)
+def test_damaged_file_is_rebuilt(builds, load_in_new_process, tmp_path, damage):
+    load_in_new_process()
+    path = tmp_path / "cache/sample.npz"
+    path.write_bytes(damage(path.read_bytes()))
+    load_in_new_process()
+    load_in_new_process()
+    assert len(builds) == 2
+
+
+def test_tables_of_other_versions_are_rebuilt(builds, load_in_new_process, monkeypatch):
+    load_in_new_process()
+    monkeypatch.setattr(cache, "_fingerprint", lambda: "newer")
+    load_in_new_process()
+    assert len(builds) == 2
+
+
+def test_unwritable_folder_is_reported_and_does_no_harm(builds, load_in_new_process, tmp_path, caplog):
+    (tmp_path / "cache").touch()
+    load_in_new_process()
+    assert "Cannot keep" in caplog.text
+
+
+def test_nothing_is_written_without_a_folder(builds, load_in_new_process, tmp_path):
+    cache.use_cache_folder(None)
+    load_in_new_process()
+    assert not any(tmp_path.iterdir())
