@@ -37,14 +37,14 @@ class Backtest:
         return np.column_stack([kinds[:, self.texts_hit(word)].sum(axis=1) for word in range(len(self._words))])
 
     def without_repeats(self, best_first: Iterable[int]) -> Iterator[int]:
-        """The words that hit something, and neither contain a better word nor mostly overlap better words."""
+        """The words that hit something, and do not contain, lie within or mostly overlap better words."""
         covered = np.zeros(self._characters, bool)
         taken: list[str] = []
         for word in best_first:
             own = slice(self._bounds[word], self._bounds[word + 1])
             lengths = self._length[own]
             spelled = f" {' '.join(pieces_of(self._words[word]))} "
-            if not len(lengths) or any(better in spelled for better in taken):
+            if not len(lengths) or any(better in spelled or spelled in better for better in taken):
                 continue
             firsts = np.cumsum(lengths) - lengths
             characters = np.repeat(self._start[own] - firsts, lengths) + np.arange(lengths.sum())

@@ -61,7 +61,7 @@ def fit_out_of_fold(
     """`trends` gives 1 for a feature by which trees may only raise the score, and -1 where they may only lower it."""
     table = StandardScaler().fit_transform(np.arcsinh(np.nan_to_num(np.column_stack(list(features.values())))))
     settings = {**RESTRAINT, "monotone_constraints": tuple(trends.get(name, 0) for name in features)}
-    splits = list(StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(table, labels))
+    splits = list(StratifiedKFold(min(FOLDS, labels.sum()), shuffle=True, random_state=0).split(table, labels))
     folds = []
     for train, held_out in splits:
         model = Model(table[train], labels[train], weights[train], settings)

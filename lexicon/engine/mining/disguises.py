@@ -38,7 +38,8 @@ class DisguiseFinder:
         self._resembled: dict[str, set[str]] = defaultdict(set)
         shapes = Shapes(lambda text: decode(fold_table()[encode(text)]), set("".join(listed_words)))
         for written, meant, _ in shapes.resemblances():
-            self._resembled[written].add(meant)
+            if not (written.isnumeric() and meant.isnumeric()):  # 买二送一 is another offer, not a disguise
+                self._resembled[written].add(meant)
         self._terms_by_slot: dict[Slot, set[int]] = defaultdict(set)
         for term, slot in zip(marks.term.tolist(), _slots(strings.corpus, marks.start, marks.end), strict=True):
             self._terms_by_slot[slot].add(term)

@@ -17,10 +17,10 @@ from lexicon.engine.mining.proposals import ProposalWriter
 from lexicon.engine.mining.samples import Samples
 from lexicon.engine.mining.strings import recurring_strings
 from lexicon.engine.mining.values import Judged, Listed, MiningResult, TooLittleData
-from lexicon.engine.mining.wordhood import Dictionary
+from lexicon.engine.mining.wordhood import load_dictionary
 from lexicon.engine.mining.worth import Worth
 
-FEWEST_LISTED = 10  # that recur in spam
+FEWEST_LISTED = 5  # that recur in spam
 FEWEST_UNLISTED = 10
 FEWEST_OVERTURNED = 3
 REJECTED_WEIGHT = 5.0  # a rejected string is surely a negative; an unlisted one only may be
@@ -57,7 +57,7 @@ def mine(
     samples = Samples(texts, is_spam, listed, allow, categories, recent)
     report(0.15, "counting")
     corpus, marks = samples.distinct_corpus()
-    dictionary = Dictionary()
+    dictionary = load_dictionary()
     strings = recurring_strings(corpus)
     pool = label_strings(strings, terms, marks, [*rejected, *allow], _overturned_words(judged), dictionary)
     _check_pool(pool)

@@ -14,12 +14,15 @@ from lexicon.engine.mining.kinship import kinship_features
 from lexicon.engine.mining.likeness import spelling_likeness
 from lexicon.engine.mining.strings import LONGEST, Strings
 from lexicon.engine.mining.usage import Marks, usage_features
-from lexicon.engine.mining.wordhood import Dictionary, wordhood_features
+from lexicon.engine.mining.wordhood import ENGLISH_FUNCTION_WORDS, Dictionary, wordhood_features
 
 # A string that overlaps the lexicon's hits this often is a piece of a listed word.
 COVERED_SHARE = 0.7
-# Single letters, or a piece of a sentence: it starts or ends with a particle, or ends with a pronoun.
-NO_WORD = re.compile(r"^.$|\b[a-z] [a-z]\b|^[的了么吗呢吧啊呀哦啦与及或]|[了么吗呢吧啊呀哦啦与及或我你妳伱您]$")
+# Single letters, a long code, or a piece of a sentence, which has a particle or the like at one end.
+NO_WORD = re.compile(
+    r"^.$|.{50}|\b[a-z] [a-z]\b|^[的了么吗呢吧啊呀哦啦与及或]|[了么吗呢吧啊呀哦啦与及或我你妳伱您]$"
+    rf"|^(?:{ENGLISH_FUNCTION_WORDS})(?: |$)| (?:{ENGLISH_FUNCTION_WORDS})$"
+)
 # Features that may only raise a score (1) or only lower it (-1). With few positives, this keeps trees off noise.
 TRENDS = {"function_word": -1} | dict.fromkeys(
     (

@@ -9,11 +9,11 @@ from typing import Literal
 
 from scipy.special import betainc
 
-from lexicon.engine import Matcher, Term
+from lexicon.engine import MAX_WORD_LENGTH, Matcher, Term
 from lexicon.engine.context import NEAR
 from lexicon.engine.folding import fold_text
 from lexicon.engine.mining.values import Judged, Listed
-from lexicon.engine.mining.wordhood import FUNCTION_TAGS, Dictionary
+from lexicon.engine.mining.wordhood import ENGLISH_FUNCTION_WORDS, FUNCTION_TAGS, load_dictionary
 
 Kind = Literal["allow", "unless", "requires", "retire"]
 
@@ -26,10 +26,7 @@ TRIED = 12  # words of each kind that the matcher verifies
 MOST_OF_A_KIND = 3
 # Between equally good repairs, the one that changes least comes first.
 PREFERENCE = {"allow": 1.0, "unless": 0.98, "requires": 0.96, "retire": 0.9}
-STOP_WORDS = re.compile(
-    "[a-z]|an|and|are|as|at|be|but|by|do|for|from|has|have|he|her|his|if|in|is|it|its|me|my|no|not|of|on|or|our|she|so"
-    "|that|the|their|they|this|to|was|we|were|what|will|with|you|your|[是有说去来要会能好用]|没有"
-)
+STOP_WORDS = re.compile(f"[a-z]|{ENGLISH_FUNCTION_WORDS}|[是有说去来要会能好用]|没有")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,12 +55,11 @@ def propose_repairs(listed: Sequence[Listed], judged: Sequence[Judged], allow: I
         return []
 
     allow = tuple(allow)
-    dictionary = Dictionary()
     lexicon = Matcher([entry.term for entry in listed])
     repairs = []
     for term in disputed:
         decisions = {index: judged[index] for index in islice(latest[term.word].values(), LATEST_DECISIONS)}
-        for repair in _Dispute(term, decisions, allow, dictionary).repairs():
+        for repair in _Dispute(term, decisions, allow).repairs():
             # An allowed phrase holds for every entry, so it must not hide another.
             if repair.kind != "allow" or all(hit.word == term.word for hit in lexicon.find(repair.word)):
                 repairs.append(repair)
@@ -73,10 +69,10 @@ def propose_repairs(listed: Sequence[Listed], judged: Sequence[Judged], allow: I
 class _Dispute:
     """One entry, and the decisions on the texts that it hits."""
 
-    def __init__(self, term: Term, decisions: dict[int, Judged], allow: Sequence[str], dictionary: Dictionary) -> None:
+    def __init__(self, term: Term, decisions: dict[int, Judged], allow: Sequence[str]) -> None:
         self._term = term
         self._allow = allow
-        self._dictionary = dictionary
+        self._dictionary = load_dictionary()
         found = Matcher([term], allow=allow).find_many([decision.text for decision in decisions.values()])
         self._first_hit = {index: hits[0] for index, hits in zip(decisions, found, strict=True) if hits}
         self._texts = {index: decisions[index].text for index in self._first_hit}
@@ -168,6 +164,7 @@ class _Dispute:
             for first in starts
             for last in ends
             if (phrase := text[first:last].strip()).replace(" ", "").isalnum()
+            and len(phrase) <= MAX_WORD_LENGTH
             and any(self._has_meaning(word) for word in (text[first:start].strip(), text[end:last].strip()))
         }
 

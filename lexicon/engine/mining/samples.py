@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -48,7 +49,7 @@ class Samples:
 
     def distinct_corpus(self) -> tuple[Corpus, Marks]:
         """The corpus of the distinct samples, and the lexicon's hits in it."""
-        corpus = Corpus([self.texts[index] for index in np.flatnonzero(self.distinct)], self.is_spam[self.distinct])
+        corpus = Corpus(list(compress(self.texts, self.distinct)), self.is_spam[self.distinct])
         hits = Hits(*(column[self.distinct[self.hits.text]] for column in self.hits))
         hits = hits._replace(text=(np.cumsum(self.distinct) - 1)[hits.text])
         return corpus, Marks(hits.term, *corpus.unit_spans(hits))

@@ -1,6 +1,7 @@
 """Features that tell a word from a fragment or a phrase, by its neighbours and by jieba's dictionary."""
 
 import math
+from functools import cache
 from itertools import accumulate
 
 import jieba
@@ -13,6 +14,10 @@ CONTEXTS = 6  # occurrences of each string that jieba cuts
 REACH = 3  # units on each side of them
 # jieba's tags for conjunctions, adverbs, exclamations, localisers, numerals, prepositions, pronouns and particles.
 FUNCTION_TAGS = frozenset("cdefmpruy")
+ENGLISH_FUNCTION_WORDS = (
+    "a|an|and|are|as|at|be|been|but|by|do|for|from|has|have|he|her|his|i|if|in|is|it|its|me|my|no|not|of|on|onto|or|our"
+    "|she|so|that|the|their|they|this|to|was|we|were|what|will|with|you|your"
+)
 
 
 class Dictionary:
@@ -37,6 +42,11 @@ class Dictionary:
     def word_class(self, word: str) -> str:
         """The first letter of the word's tag: "n" for a noun, "v" for a verb."""
         return self._tags.get(word, "x")[0]
+
+
+@cache
+def load_dictionary() -> Dictionary:
+    return Dictionary()
 
 
 def wordhood_features(strings: Strings, dictionary: Dictionary) -> dict[str, np.ndarray]:

@@ -28,3 +28,15 @@ def test_scores_are_out_of_fold():
     assert fit.auc > 0.9
     assert next(iter(fit.importances)) == "signal"
     assert fit.trees == np.argmin(fit.loss_curve["held_out"]) + 1
+
+
+def test_sure_negatives_lower_the_scores_of_rows_like_them():
+    rng = np.random.default_rng(0)
+    trait = rng.random(600) < 0.3
+    labels = rng.random(600) < np.where(trait, 0.5, 0.1)
+    rejected = trait & ~labels & (rng.random(600) < 0.5)
+    before, after = (
+        fit_out_of_fold({"trait": trait}, labels, np.where(rejected, weight, 1.0), {}).scores for weight in (1, 20)
+    )
+    others = trait & ~labels & ~rejected
+    assert after[others].mean() < before[others].mean() - 0.1

@@ -1,5 +1,6 @@
 import json
 from dataclasses import asdict, replace
+from itertools import permutations
 
 import pytest
 
@@ -26,9 +27,8 @@ def test_the_planted_words_come_first_and_whole(result):
     assert 1 >= probabilities[0] > 0.5 > probabilities[6] >= 0
 
 
-def test_nothing_is_a_piece_or_a_copy_of_a_planted_word_or_already_hit(result):
-    others = by_word(result).keys() - NEW_WORDS.keys()
-    assert not [word for word in others if any(word in new or new in word for new in NEW_WORDS)]
+def test_nothing_is_a_piece_or_a_copy_of_another_proposal_or_already_hit(result):
+    assert not [(one, other) for one, other in permutations(by_word(result), 2) if one in other]
     assert not any(Matcher([entry.term for entry in LISTED]).find_many(list(by_word(result))))
 
 
@@ -81,6 +81,8 @@ def test_respellings_growth_floods_links_and_broken_text():
     contexts = [text for text, spam in zip(TEXTS, IS_SPAM, strict=True) if not spam][:8]
     added = [f"{text[:at]}{word}{text[at:]}" for at, word in ((4, "时时踩"), (6, "荷宫")) for text in contexts]
     added += [f"{text} http://promo.example.com/landing" for text in contexts]
+    added += [f"{text} {'qwerty' * 30}" for text in contexts]
+    added += [f"{text[:2]} grab your {text[2:]}" for text in contexts]
     added += [f"同一条广告，编号{number}" for number in range(100)] + ["", "\0\ud800", "啊" * 5000]
     listed = [replace(entry, term=replace(entry.term, exact=True)) for entry in LISTED]
     recent = [False] * len(TEXTS) + [True] * len(added)
@@ -88,7 +90,11 @@ def test_respellings_growth_floods_links_and_broken_text():
     assert proposals["时时踩"].reasons[0] == ("sounds_like", "时时彩")
     assert proposals["荷宫"].reasons[0] == ("looks_like", "荷官")
     assert "growing" in dict(proposals["时时踩"].reasons)
-    assert not [word for word in proposals if word in "同一条广告 http promo example com landing"]
+    assert not [
+        word
+        for word in proposals
+        if word in "同一条广告 http promo example com landing your" or "your" in word or "qwerty" in word
+    ]
 
 
 @pytest.mark.parametrize(
@@ -104,6 +110,10 @@ def test_respellings_growth_floods_links_and_broken_text():
 def test_too_little_data_says_what_is_missing(texts, is_spam, listed, message):
     with pytest.raises(TooLittleData, match=message):
         mine(texts, is_spam, listed)
+
+
+def test_five_listed_words_are_enough():
+    assert NEW_WORDS.keys() <= by_word(mine(TEXTS, IS_SPAM, LISTED[:5], top=40)).keys()
 
 
 def test_labels_must_match_the_texts():

@@ -72,3 +72,9 @@ def test_nothing_is_proposed_without_cause():
 def test_the_newest_decision_on_a_text_counts():
     judged = decisions("中华", TOOTHPASTE, []) + decisions("中华", CIGARETTES, TOOTHPASTE)
     assert propose_repairs(listed(Term("中华")), judged) == []
+
+
+def test_long_and_broken_texts_do_no_harm():
+    overturned = [f"{'a' * 40}{'中' * 50}华{'b' * 40}\0\ud800{number}" for number in range(6)]
+    repairs = propose_repairs(listed(Term("中华")), decisions("中华", CIGARETTES, [*overturned, ""]))
+    assert ("requires", "烟") in summary(repairs)
