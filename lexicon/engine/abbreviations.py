@@ -10,10 +10,10 @@ from lexicon.engine.folding import decode, encode, syllable_names, syllable_tabl
 
 # Abbreviations that readers know without help, though they are short or have vowels.
 WELL_KNOWN = {
-    "傻逼": ("sb",), "傻比": ("sb",), "脑残": ("nc",), "牛逼": ("nb",), "装逼": ("zb",), "二逼": ("2b",), "鸡巴": ("jb",),
-    "他妈": ("tm",), "他妈的": ("tmd",), "你妈的": ("nmd",), "操你妈": ("cnm",), "草泥马": ("cnm",), "你妈逼": ("nmb",),
-    "你妈死了": ("nmsl",), "妈卖批": ("mmp",), "妈的智障": ("mdzz",), "卧槽": ("woc",), "约炮": ("yp",),
-    "微信": ("wx", "vx"), "加微信": ("+vx", "+wx"), "支付宝": ("zfb",), "公众号": ("gzh",),
+    "傻逼": ("sb",), "傻比": ("sb",), "脑残": ("nc",), "牛逼": ("nb",), "装逼": ("zb",), "二逼": ("2b",),
+    "鸡巴": ("jb",), "他妈": ("tm",), "他妈的": ("tmd",), "你妈的": ("nmd",), "操你妈": ("cnm",), "草泥马": ("cnm",),
+    "你妈逼": ("nmb",), "你妈死了": ("nmsl",), "妈卖批": ("mmp",), "妈的智障": ("mdzz",), "卧槽": ("woc",),
+    "约炮": ("yp",), "微信": ("wx", "vx"), "加微信": ("+vx", "+wx"), "支付宝": ("zfb",), "公众号": ("gzh",),
 }  # fmt: skip
 WITHIN_WORD = re.compile("|".join(WELL_KNOWN))
 

@@ -8,17 +8,18 @@ from lexicon.engine.folding import fold_text
 # Short words that are everywhere in English, and words that happen to be pinyin syllables end to end.
 ENGLISH = frozenset(
     """
-    a about after all am an and any are as at be been but by can come could day did do down each even ever every for
-    from get go good got had has have he her here him his how i if in into is it its just like make man many may me
-    men more most much must my new no none nor not now of off oh ok old on once one only or other our out over own
-    put said same saw say see she should so some such take than that the their them then there these they this those
-    to too two up us use very was way we well were what when where which who why will with would yes yet you your
-    ache age ale angle bake ban banana bang base bin bike bite cage cake canada cane care case change china chinese
-    dance dang dare data date die dice dime dine dude duke dune duo era fade fake fame fan fate gang gate gene hang
-    hate hen huge lake lane late lie lime line linen lure machine made male manage mama mate media menu mice mile
-    mine mini mute name nice nike nine nude pace page pale pan panda papa pen pie pile pin pine ping pipe pure race
-    pending sending waiting running mailing ran range rang rate rice ride ripe rude rule run sale sang sea sense shade shake shame shape share shine shoe side
-    since sure tale tan tea ten tie tile tire tube tune wake wage wan woman women yoga young
+    a about ache after age ale all am an and angle any are as at bake ban banana bang base be been bike bin bite but
+    by cage cake can canada cane care case change china chinese come could dance dang dare data date day dice did die
+    dime dine do down dude duke dune duo each era even ever every fade fake fame fan fate for from gang gate gene get
+    go good got had hang has hate have he hen her here him his how huge i if in into is it its just lake lane late lie
+    like lime line linen lure machine made mailing make male mama man manage many mate may me media men menu mice mile
+    mine mini more most much must mute my name new nice nike nine no none nor not now nude of off oh ok old on once
+    one only or other our out over own pace page pale pan panda papa pen pending pie pile pin pine ping pipe pure put
+    race ran rang range rate rice ride ripe rude rule run running said sale same sang saw say sea see sending sense
+    shade shake shame shape share she shine shoe should side since so some such sure take tale tan tea ten than that
+    the their them then there these they this those tie tile tire to too tube tune two up us use very wage waiting
+    wake wan was way we well were what when where which who why will with woman women would yes yet yoga you young
+    your
     """.split()  # noqa: SIM905 - a list would take a page
 )
 LETTER_PAIRS = frozenset(

@@ -69,7 +69,8 @@ class Matcher:
                 objection = REASONS[match.reason], self._likelier_reading(text, match)
             if objection:
                 near_hits.append(NearHit(meaning.term.word, *_span_and_kind(text, match, meaning), *objection))
-        return sorted((found for found in _apart([*hits, *near_hits]) if isinstance(found, NearHit)), key=BY_SPAN)
+        ranked: list[Hit | NearHit] = [*hits, *near_hits]
+        return sorted((found for found in _apart(ranked) if isinstance(found, NearHit)), key=BY_SPAN)
 
     def _matches(self, texts: Sequence[str], near_miss: float = 0.0) -> list[Match]:
         return list(map(Match._make, self._search.matches(texts, near_miss).tolist()))

@@ -54,7 +54,7 @@ class Search:
             points, bounds, self._fold, self._ligatures, self._reach
         )
         literals = NO_LITERALS
-        if len(utf8) and (found := list(chain.from_iterable(self._automaton.iter(str(utf8, "latin-1"))))):
+        if len(utf8) and (found := list(chain.from_iterable(self._automaton.iter(str(utf8.data, "latin-1"))))):
             literals = np.array(found, np.int64).reshape(-1, 2)
             literals[:, 0] = positions[literals[:, 0]]
         return scan(points, bounds, folded, origins, folded_bounds, literals, self._language, self._lexicon, near_miss)

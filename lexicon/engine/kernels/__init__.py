@@ -5,9 +5,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import njit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Casts. Numba compiles a function again for each mix of integer types that it is called with.
+integer = cast(Callable[[Any], int], np.int64)
+unsigned = cast(Callable[[Any], int], np.uint32)
 
 _SOURCES = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
@@ -16,9 +21,14 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and keep the machine code on disk."""
     # Numba's cache sees changes to the function's own file only, and it names its files after the function.
     function.__qualname__ += f"_{_SOURCES.hexdigest()[:12]}"
-    return cast(Function, njit(cache=True, nogil=True, no_cfunc_wrapper=True)(function))
+    return _compile(function, cache=True, nogil=True)
 
 
 def inner(function: Function) -> Function:
-    """Compile a function that only kernels call. It cannot allocate, and so need not count references to arrays."""
-    return cast(Function, njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
+    """Compile a function that only kernels call. It cannot allocate, and so need not count references."""
+    return _compile(function, _nrt=False, forceinline=True, no_cpython_wrapper=True)
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    options["no_cfunc_wrapper"] = True  # each wrapper left out shortens the first start
+    return cast(Function, njit(**options)(function))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lexicon.engine.kernels import inner
+from lexicon.engine.kernels import inner, integer, unsigned
 from lexicon.engine.kernels.layout import (
     ANY_CHARACTER,
     AS_WRITTEN,
@@ -40,9 +40,9 @@ REAL_WORD_COST = 1.5
 @inner
 def judge_literal(units: np.ndarray, start: int, end: int) -> int:
     """KEPT, or why a word that is there as listed is not a hit."""
-    if continues_word(units, units[start].category, start - 1, np.int64(-1)):
+    if continues_word(units, units[start].category, start - 1, integer(-1)):
         return INSIDE_WORD
-    if continues_word(units, units[end - 1].category, end, np.int64(1)):
+    if continues_word(units, units[end - 1].category, end, integer(1)):
         return INSIDE_WORD
     if cut_cost(units, start) + cut_cost(units, end) < 0.01:
         return KEPT
@@ -72,8 +72,8 @@ def judge_path(
         if edge.after > edge.end and units[edge.start].category == HAN:
             return count  # the repeats of a first or last Han character belong to the words around
     gap_cost, gap_kind, skipped = _gaps(units, steps)
-    gain = span_surprisal(units, np.int64(start), np.int64(end)) - skipped - gap_cost
-    if _word_surprisal(units, np.int64(start), np.int64(end)) < IMPOSSIBLE / 2:
+    gain = span_surprisal(units, integer(start), integer(end)) - skipped - gap_cost
+    if _word_surprisal(units, integer(start), integer(end)) < IMPOSSIBLE / 2:
         gain -= REAL_WORD_COST
     least_cost = 0.0
     for step in steps:
@@ -128,7 +128,8 @@ def _gaps(units: np.ndarray, steps: np.ndarray) -> tuple[float, int, float]:
 @inner
 def _read(units: np.ndarray, language: Language, steps: np.ndarray, word: np.ndarray) -> tuple[float, int]:
     """The cost of reading the steps as this word, and the most far-fetched kind among them."""
-    total, kind, han_count, swap_count, pinyin_count, initial_count = 0.0, EXACT, 0, 0, 0, 0
+    total, kind = 0.0, EXACT
+    han_count = swap_count = pinyin_count = initial_count = 0
     for index in range(len(steps)):
         step = steps[index]
         unit = units[step.start]
@@ -141,10 +142,9 @@ def _read(units: np.ndarray, language: Language, steps: np.ndarray, word: np.nda
         if branch == AS_WRITTEN:
             return IMPOSSIBLE, kind
         cost, step_kind = IMPOSSIBLE, EXACT
-        for reading in language.readings[
-            language.branches[branch].first_reading : language.branches[branch].last_reading
-        ]:
-            if reading.cost < cost and reading.character in (np.uint32(ANY_CHARACTER), word[index]):
+        choices = language.branches[branch]
+        for reading in language.readings[choices.first_reading : choices.last_reading]:
+            if reading.cost < cost and reading.character in (unsigned(ANY_CHARACTER), word[index]):
                 cost, step_kind = reading.cost, reading.kind
         total += cost
         swap_count += unit.category == HAN

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lexicon.engine.kernels import inner, kernel
+from lexicon.engine.kernels import inner, integer, kernel, unsigned
 
 # In the table that `fold_batch` takes, this plus n marks a ligature, spelled out in row n of another.
 FIRST_LIGATURE = 0x110000
@@ -15,10 +15,10 @@ REACH = np.dtype([("hash_bits", "u1"), ("length", "u1")])
 def build_reach(characters: np.ndarray, bounds: np.ndarray, reach: np.ndarray) -> None:
     """Enter each word in `reach` by the hash of its first three characters."""
     for word in range(len(bounds) - 1):
-        key = np.int64(0)
+        key = integer(0)
         for position in range(bounds[word], min(bounds[word] + 3, bounds[word + 1])):
             key = _extend(key, characters[position])
-        cell = reach[np.uint32(key * len(reach) >> 32)]
+        cell = reach[unsigned(key * len(reach) >> 32)]
         cell.hash_bits |= 1 << (key >> 8 & 7)
         cell.length = max(cell.length, bounds[word + 1] - bounds[word])
 
@@ -51,7 +51,7 @@ def _fold(
     for text in range(len(bounds) - 1):
         previous = SPACE
         for position in range(bounds[text], bounds[text + 1]):
-            character = np.int64(fold[points[np.uint32(position)]])
+            character = integer(fold[points[unsigned(position)]])
             if character >= FIRST_LIGATURE:
                 for part in ligatures[character - FIRST_LIGATURE]:
                     folded[size], origins[size] = part, position
@@ -59,7 +59,7 @@ def _fold(
             elif character == 0 or character == previous == SPACE:
                 continue
             else:
-                folded[np.uint32(size)], origins[np.uint32(size)] = character, position
+                folded[unsigned(size)], origins[unsigned(size)] = character, position
                 size += 1
             previous = character
         folded_bounds[text + 1] = size
@@ -79,10 +79,10 @@ def _stretches(
     for text in range(len(bounds) - 1):
         stop = 0
         for position in range(bounds[text], bounds[text + 1]):
-            key = np.int64(0)
+            key = integer(0)
             for offset in range(3):
-                key = _extend(key, folded[np.uint32(position + offset)])
-                cell = reach[np.uint32(key * len(reach) >> 32)]
+                key = _extend(key, folded[unsigned(position + offset)])
+                cell = reach[unsigned(key * len(reach) >> 32)]
                 if cell.hash_bits >> (key >> 8 & 7) & 1:
                     stop = max(stop, position + cell.length)
             if position < stop:

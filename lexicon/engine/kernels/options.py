@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lexicon.engine.kernels import inner, kernel
+from lexicon.engine.kernels import inner, integer, kernel
 from lexicon.engine.kernels.layout import (
     AS_WRITTEN,
     BEGINNING_SIDE,
@@ -24,8 +24,9 @@ from lexicon.engine.kernels.units import span_surprisal
 
 LONGEST_GAP = 24
 LONGEST_RUN = 4  # of one character, at the start of a disguised word
-# A dearer reading than this is tried only if the character fits in so badly that the reading gains something.
-ALWAYS_TRIED, LEAST_GAIN = 5.0, 2.5
+# The better a character fits in where it is, the fewer readings of it are tried: one that costs CLOSE_READING or less
+# may lose LEEWAY by replacing it, and a dearer one must gain as much.
+CLOSE_READING, LEEWAY = 5.0, 2.5
 MOST_FOLLOWERS = 64  # checking more is left to the walk, whose work is bounded
 MOST_OPTIONS = 256  # of one unit
 
@@ -52,7 +53,7 @@ def list_options(units: np.ndarray, language: Language, lexicon: Lexicon, option
     end = units[-1]
     end.first_option, end.last_option, end.third_bits = first, first, 0
     for remaining in range(len(units) - 1):
-        start = np.int64(np.uint32(len(units) - 2 - remaining))
+        start = len(units) - 2 - remaining & LOW_BITS
         if first < MOST_OPTIONS:
             return False
         unit, following = units[start], units[start + 1]
@@ -80,7 +81,7 @@ def _may_skip(units: np.ndarray, position: int) -> bool:
 @inner
 def _add_options(units: np.ndarray, language: Language, start: int, options: np.ndarray, first: int) -> int:
     unit = units[start]
-    first = _add(units, start, start + 1, np.int64(unit.symbol), np.int64(AS_WRITTEN), 0.0, options, first)
+    first = _add(units, start, start + 1, integer(unit.symbol), integer(AS_WRITTEN), 0.0, options, first)
     if unit.least_cost > _dearest(units, start, start + 1):
         return first
     disguise = unit.disguise
@@ -94,14 +95,15 @@ def _add_options(units: np.ndarray, language: Language, start: int, options: np.
             if branch.least_cost > dearest:
                 break
             if not (is_never_initial and branch.symbol >= FIRST_SYLLABLE):
-                first = _add(units, start, end, np.int64(branch.symbol), index, branch.least_cost + 0.0, options, first)
+                first = _add(units, start, end, integer(branch.symbol), index, branch.least_cost + 0.0, options, first)
         disguise = written.shorter
     return first
 
 
 @inner
 def _dearest(units: np.ndarray, start: int, end: int) -> float:
-    return max(ALWAYS_TRIED, span_surprisal(units, start, end) - LEAST_GAIN)
+    misfit = span_surprisal(units, start, end)
+    return max(min(CLOSE_READING, misfit + LEEWAY), misfit - LEEWAY)
 
 
 @inner
@@ -109,7 +111,7 @@ def _add(
     units: np.ndarray, start: int, end: int, symbol: int, branch: int, cost: float, options: np.ndarray, first: int
 ) -> int:
     """Add an option, and if its character is repeated, another that takes in the repeats."""
-    after = np.int64(units[start].run_end) if end == start + 1 else end
+    after = integer(units[start].run_end) if end == start + 1 else end
     while True:
         first = first - 1 & LOW_BITS
         option = options[first]
@@ -132,19 +134,22 @@ def _promise(units: np.ndarray, start: int, lexicon: Lexicon, options: np.ndarra
         for second_index in range(units[first.after].first_option, units[first.after].last_option):
             second = options[second_index]
             sequels = lexicon.beginnings[row, _beginning_index(second.symbol)]
-            if sequels & units[second.after].third_bits and _has_third(units, lexicon.trie, first, second, options):
+            sequels &= units[second.after].third_bits | PAIR_ENDS
+            if not sequels:
+                continue
+            if sequels != PAIR_ENDS and _has_third(units, lexicon.trie, first, second, options):
                 return IMPOSSIBLE
             if sequels & PAIR_ENDS:
                 if min(first.symbol, second.symbol) < FIRST_SYLLABLE:
                     return IMPOSSIBLE
-                gain = span_surprisal(units, start, np.int64(second.after)) - first.least_cost - second.least_cost
+                gain = span_surprisal(units, start, integer(second.after)) - first.least_cost - second.least_cost
                 promise = max(promise, gain)
     return promise
 
 
 @inner
 def _has_third(units: np.ndarray, trie: np.ndarray, first: np.record, second: np.record, options: np.ndarray) -> bool:
-    node = child(trie, child(trie, np.int64(ROOT), first.symbol), second.symbol)
+    node = child(trie, child(trie, integer(ROOT), first.symbol), second.symbol)
     for index in range(units[second.after].first_option, units[second.after].last_option):
         if child(trie, node, options[index].symbol) != NO_NODE:
             return True

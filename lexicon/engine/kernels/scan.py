@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lexicon.engine.kernels import inner, kernel
+from lexicon.engine.kernels import inner, integer, kernel
 from lexicon.engine.kernels.judge import judge_literal
 from lexicon.engine.kernels.layout import (
     EXACT,
@@ -50,7 +50,7 @@ def scan(
     all_units = np.empty(longest + 1, UNIT)
     options, matches = np.empty(4 * longest + 2 * MOST_OPTIONS, OPTION), np.empty(len(literals) + 64, MATCH)
     stack, path = np.empty(MOST_STEPS, STEP), np.empty(MOST_STEPS, OPTION)
-    count = literal = np.int64(0)
+    count = literal = integer(0)
     for text in range(len(bounds) - 1):
         first, last = folded_bounds[text], folded_bounds[text + 1]
         first_literal = literal
@@ -79,7 +79,7 @@ def scan(
             match.spelling, match.kind, match.score = literals[row, 1], EXACT, IMPOSSIBLE
             match.end = literals[row, 0] + 1 - first
             match.start = match.end - lexicon.lengths[match.spelling]
-            match.reason = judge_literal(units, np.int64(match.start), np.int64(match.end))
+            match.reason = judge_literal(units, integer(match.start), integer(match.end))
             end += 1
         for index in range(count, end):
             match = matches[index]

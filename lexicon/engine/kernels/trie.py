@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lexicon.engine.folding import code_points
-from lexicon.engine.kernels import inner, kernel
+from lexicon.engine.kernels import inner, integer, kernel
 from lexicon.engine.kernels.layout import NO_NODE, NODE, ROOT
 
 NO_VALUE = -1
@@ -22,6 +22,14 @@ def build_trie(keys: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         ends = _insert(trie, symbols, bounds)
         node_count = int(np.count_nonzero(trie["parent"] != NO_NODE))
     return trie, ends
+
+
+def first_nodes(trie: np.ndarray, symbol_count: int) -> np.ndarray:
+    """The root's child for each symbol."""
+    nodes = np.full(symbol_count, NO_NODE)
+    children = np.flatnonzero(trie["parent"] == ROOT)
+    nodes[trie["symbol"][children]] = children
+    return nodes
 
 
 @inner
@@ -55,7 +63,7 @@ def _slot(trie: np.ndarray, node: int, symbol: int) -> int:
 def _insert(trie: np.ndarray, symbols: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     ends = np.empty(len(bounds) - 1, np.uint32)
     for key in range(len(ends)):
-        node = np.int64(ROOT)
+        node = integer(ROOT)
         for position in range(bounds[key], bounds[key + 1]):
             symbol = symbols[position]
             slot = _slot(trie, node, symbol)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lexicon.engine.kernels import inner
+from lexicon.engine.kernels import inner, integer, unsigned
 from lexicon.engine.kernels.layout import (
     CLAUSE,
     DIGIT,
@@ -18,7 +18,7 @@ from lexicon.engine.kernels.layout import (
     SYMBOL,
     Language,
 )
-from lexicon.engine.kernels.trie import NO_VALUE, child, may_have_child
+from lexicon.engine.kernels.trie import LOW_BITS, NO_VALUE, child, may_have_child
 
 MOST_INITIALS = 2
 
@@ -34,7 +34,7 @@ def describe(
     end.is_rare = end.continues_disguise = False
     # This loop has no hard branches, so its reads of the dictionary overlap, and later ones find it in the cache.
     for remaining in range(size):
-        position = np.int64(np.uint32(size - 1 - remaining))
+        position = size - 1 - remaining & LOW_BITS
         unit, following = units[position], units[position + 1]
         unit.character = folded[position]
         facts = character_facts(language, unit.character)
@@ -43,12 +43,12 @@ def describe(
         unit.disguise, unit.least_cost = facts.disguise, facts.least_cost
         unit.word_surprisals[0], unit.longest_word, unit.before = facts.surprisal, 1, IMPOSSIBLE
         unit.run_end = following.run_end if following.character == unit.character else position + 1
-        unit.may_begin_word = may_have_child(language.dictionary, np.int64(facts.word_node), following.character)
+        unit.may_begin_word = may_have_child(language.dictionary, integer(facts.word_node), following.character)
         unit.may_begin_disguise = (facts.disguise_node != NO_NODE) & following.continues_disguise
         unit.may_be_initial = False
 
     for remaining in range(size):
-        position = np.int64(np.uint32(size - 1 - remaining))
+        position = size - 1 - remaining & LOW_BITS
         unit = units[position]
         unit.onward = unit.word_surprisals[0] + units[position + 1].onward
         if unit.may_begin_word:
@@ -70,7 +70,7 @@ def describe(
 
 @inner
 def character_facts(language: Language, character: int) -> np.record:
-    return language.characters[min(character, np.uint32(FIRST_SYLLABLE - 1))]
+    return language.characters[min(character, unsigned(FIRST_SYLLABLE - 1))]
 
 
 @inner
@@ -104,7 +104,7 @@ def continues_word(units: np.ndarray, category: int, position: int, direction: i
 @inner
 def _look_up_words(units: np.ndarray, position: int, language: Language) -> None:
     unit = units[position]
-    node = np.int64(character_facts(language, unit.character).word_node)
+    node = integer(character_facts(language, unit.character).word_node)
     for length in range(2, LONGEST_DICTIONARY_WORD + 1):
         node = child(language.dictionary, node, units[position + length - 1].character)
         if node == NO_NODE:
@@ -118,7 +118,7 @@ def _look_up_words(units: np.ndarray, position: int, language: Language) -> None
 @inner
 def _look_up_disguises(units: np.ndarray, position: int, language: Language) -> None:
     unit, trie = units[position], language.disguise_trie
-    node = np.int64(character_facts(language, unit.character).disguise_node)
+    node = integer(character_facts(language, unit.character).disguise_node)
     while node != NO_NODE:
         position += 1
         node = child(trie, node, units[position].character)

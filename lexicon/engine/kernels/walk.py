@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lexicon.engine.kernels import inner
+from lexicon.engine.kernels import inner, integer
 from lexicon.engine.kernels.judge import judge_path
 from lexicon.engine.kernels.layout import AS_WRITTEN, NO_NODE, ROOT, Language, Lexicon, Workspace
 from lexicon.engine.kernels.trie import NO_VALUE, child
@@ -30,14 +30,14 @@ def walk(
         height = 1
         while height and tries > 0:
             height -= 1
-            node, depth, gain = np.int64(stack[height].node), stack[height].depth, stack[height].gain
+            node, depth, gain = integer(stack[height].node), stack[height].depth, stack[height].gain
             first, last = units[start].first_option, units[start + 1].first_option
             if depth:
                 space.path[depth - 1] = space.options[stack[height].option]
                 following = units[space.path[depth - 1].after]
                 first, last = following.first_option, following.last_option
             tries -= 1 + last - first
-            ending = np.int64(lexicon.trie[node].value)
+            ending = integer(lexicon.trie[node].value)
             if ending != NO_VALUE:
                 path = space.path[:depth]
                 count = judge_path(units, language, lexicon, path, ending, space.matches, count, least_score)

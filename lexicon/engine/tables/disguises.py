@@ -1,10 +1,13 @@
 """Every short string that may stand for one character, and what reading it that way costs.
 
-A cost is roughly the surprisal, in nats, of someone who means the character choosing this disguise of it.
+A cost is roughly the surprisal, in nats, of someone who means the character choosing this disguise of it. It is
+set against the surprisal of the disguise as plain text. That is fixed, and low, for letters and signs, so the cost of
+one that is telling among Han characters can be negative.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -12,13 +15,15 @@ import emoji
 from confusable_homoglyphs.confusables import confusables_data
 
 from lexicon.engine.folding import fold_table
+from lexicon.engine.kernels.layout import FIRST_SYLLABLE
 from lexicon.engine.tables import conventions
 from lexicon.engine.tables.shapes import Shapes
 from lexicon.engine.tables.sounds import all_readings, living_readings
 
-# By a character's count within all of the dictionary's words: a disguise stands for a common character, and an
-# everyday one is not read as another for a loose resemblance alone.
-COMMON_COUNT, EVERYDAY_COUNT = 20, 10_000
+# Counts within all of the dictionary's words. A disguise of shape stands for a common character. A loose resemblance
+# alone counts only if it is to a familiar one, and is not looked for in an everyday one.
+COMMON_COUNT, FAMILIAR_COUNT, EVERYDAY_COUNT = 20, 300, 10_000
+NO_SOUND = [""]
 
 SAME_SOUND, OTHER_READING, ARCHAIC_READING, NEAR_SOUND = 5.5, 6.5, 8.0, 8.0
 # By the relation between the shapes: when the sounds are the same, near, and unrelated.
@@ -33,7 +38,7 @@ SPLIT_COSTS = {2: 5.0, 3: 11.0}
 NUMERAL, AS_DIGIT, SPOKEN_SIGN, HAN_AS_SIGN = 1.0, 3.0, -4.0, 2.0
 EMOJI_READING, EMOJI_NAME, BY_SOUND = -0.5, 2.0, 1.5
 LEET = 2.0
-# Letters are cheap as text, but pinyin among Han characters says more than its letters do.
+PLAIN_SIGN = 4.0  # the surprisal of a letter, digit or sign as plain text
 PINYIN, PINYIN_LETTER, INITIAL = -7.0, 3.0, -1.5
 
 
@@ -48,10 +53,14 @@ class Reading(NamedTuple):
 
 
 class Disguises:
+    """The readings, route by route. `frequencies` are the counts of Han characters."""
+
     def __init__(self, frequencies: dict[str, float]) -> None:
-        common = {character for character, count in frequencies.items() if count >= COMMON_COUNT}
-        self._everyday = {character for character, count in frequencies.items() if count >= EVERYDAY_COUNT}
-        self._fold_table = fold_table()[:0x40000].tolist()
+        common, self._familiar, self._everyday = (
+            {character for character, count in frequencies.items() if count >= least}
+            for least in (COMMON_COUNT, FAMILIAR_COUNT, EVERYDAY_COUNT)
+        )
+        self._fold_table = fold_table()[:FIRST_SYLLABLE].tolist()
         self.sounds = all_readings()
         self.living = living_readings()
         # A rare simplified form often lacks the readings of its traditional one.
@@ -76,7 +85,7 @@ class Disguises:
                 yield self._as_character("".join(written), whole, SPLIT_COSTS[len(parts)], "split")
 
     def _as_character(self, written: str, character: str, cost: float, kind: str) -> Reading:
-        return Reading(written, self.sounds.get(character, [""])[0], character, cost, kind)
+        return Reading(written, self.sounds.get(character, NO_SOUND)[0], character, cost, kind)
 
     def _as_spoken(self, written: str, character: str, cost: float, kind: str) -> Iterator[Reading]:
         reading = self._as_character(written, character, cost, kind)
@@ -99,10 +108,10 @@ class Disguises:
     def _lookalikes(self) -> Iterator[Reading]:
         for written, meant, relation in self._shapes.resemblances():
             same, near, unrelated = SHAPE_COSTS[relation]
-            sounds, sound = self.sounds.get(written, [""]), self.sounds.get(meant, [""])[0]
+            sounds, sound = self.sounds.get(written, NO_SOUND), self.sounds.get(meant, NO_SOUND)[0]
             if sound == sounds[0]:
                 yield Reading(written, sound, meant, same, "lookalike" if relation == "variant" else "homophone")
-            elif written not in self._everyday or relation in ("variant", "twin"):
+            elif relation in ("variant", "twin") or (written not in self._everyday and meant in self._familiar):
                 is_near = sound in sounds or _rhyme(sound) == _rhyme(sounds[0])
                 yield Reading(written, sound, meant, near if is_near else unrelated, "lookalike")
 
@@ -117,7 +126,7 @@ class Disguises:
 
     def _signs(self) -> Iterator[Reading]:
         for digits, numerals in conventions.NUMERALS.items():
-            yield from self._as_spoken(digits, numerals[0], NUMERAL + 4 * (len(digits) - 1), "digits")
+            yield from self._as_spoken(digits, numerals[0], NUMERAL + PLAIN_SIGN * (len(digits) - 1), "digits")
             for numeral in numerals:
                 if len(digits) == 1:
                     yield Reading(numeral, "", digits, AS_DIGIT, "digits")
@@ -125,7 +134,7 @@ class Disguises:
                     yield self._as_character(numeral, other, SHAPE_COSTS["twin"][0], "digits")
         for character, signs in conventions.SPOKEN_SIGNS.items():
             for sign in signs.split():
-                cost = HAN_AS_SIGN if sign in self.sounds else SPOKEN_SIGN + 4 * (len(sign) - 1)
+                cost = HAN_AS_SIGN if sign in self.sounds else SPOKEN_SIGN + PLAIN_SIGN * (len(sign) - 1)
                 yield from self._as_spoken(sign, character, cost, "homophone")
 
     def _emoji(self) -> Iterator[Reading]:
@@ -166,5 +175,6 @@ def _near_sounds(syllable: str) -> set[str]:
     return near
 
 
+@cache
 def _rhyme(syllable: str) -> str:
     return syllable.lstrip("bpmfdtnlgkhjqxzcsryw").removesuffix("g")

@@ -12,10 +12,10 @@ import numpy as np
 from lexicon.engine.folding import code_points, decode, encode, fold_table, syllable_names
 from lexicon.engine.kernels import layout
 from lexicon.engine.kernels.layout import FIRST_SYLLABLE
-from lexicon.engine.kernels.trie import NO_VALUE, build_trie
+from lexicon.engine.kernels.trie import build_trie, first_nodes
 from lexicon.engine.tables.conventions import STROKES
-from lexicon.engine.tables.disguises import Disguises, Reading
-from lexicon.engine.terms import KINDS
+from lexicon.engine.tables.disguises import PLAIN_SIGN, Disguises
+from lexicon.engine.tables.packing import pack_readings
 
 MODERN_WORD_COUNT = 2000
 RARE_CHARACTER_COUNT = 300  # within all words
@@ -23,15 +23,9 @@ HIGHEST_SURPRISAL = 16.0
 # Only Han text has a language model. Any other character has the surprisal of its category.
 SURPRISALS = {
     layout.HAN: HIGHEST_SURPRISAL,
-    layout.STROKE: 4.0,
-    layout.LETTER: 4.0,
-    layout.DIGIT: 4.0,
-    layout.FOREIGN: 10.0,
-    layout.EMOJI: 10.0,
-    layout.SYMBOL: 4.0,
+    **dict.fromkeys((layout.LETTER, layout.DIGIT, layout.STROKE, layout.SYMBOL), PLAIN_SIGN),
+    **dict.fromkeys((layout.FOREIGN, layout.EMOJI), 10.0),
 }
-# A reading that costs this much more than its characters do as plain text is not worth trying.
-HOPELESS_COST = 2.0
 
 
 def build() -> dict[str, np.ndarray]:
@@ -50,13 +44,13 @@ def build() -> dict[str, np.ndarray]:
     single = (np.diff(bounds) == 1) & is_han[points[bounds[:-1]]]
     characters["surprisal"][points[bounds[:-1][single]]] = np.minimum(surprisals[single], HIGHEST_SURPRISAL)
     characters["is_rare"] = is_han & (frequencies < RARE_CHARACTER_COUNT)
-    characters["word_node"] = _first_nodes(dictionary)
+    characters["word_node"] = first_nodes(dictionary, FIRST_SYLLABLE)
 
     disguises = Disguises({chr(point): frequencies[point] for point in np.flatnonzero(is_han & (frequencies > 0))})
     symbols = {name: FIRST_SYLLABLE + index for index, name in enumerate(syllable_names())}
     characters["symbol"] = np.arange(FIRST_SYLLABLE)
     characters["symbol"][list(map(ord, disguises.sounds))] = [symbols[s[0]] for s in disguises.sounds.values()]
-    tables = _disguise_tables(list(disguises.readings()), symbols, characters)
+    tables = pack_readings(list(disguises.readings()), symbols, characters)
 
     polyphones = [
         character + "".join(chr(symbols[sound]) for sound in sounds)
@@ -97,75 +91,3 @@ def _categories() -> np.ndarray:
     ):
         categories[encode(members)] = category
     return categories
-
-
-def _first_nodes(trie: np.ndarray) -> np.ndarray:
-    """The root's child for each character."""
-    nodes = np.full(FIRST_SYLLABLE, layout.NO_NODE)
-    children = np.flatnonzero(trie["parent"] == layout.ROOT)
-    nodes[trie["symbol"][children]] = children
-    return nodes
-
-
-def _disguise_tables(readings: list[Reading], symbols: dict[str, int], characters: np.ndarray) -> dict[str, np.ndarray]:
-    """Pack the readings, and point `characters` at them."""
-    ids = {written: index for index, written in enumerate(sorted({reading.written for reading in readings}))}
-    points, bounds = code_points(list(ids))
-    as_text = np.add.reduceat(characters["surprisal"][points], bounds[:-1])
-    rows = np.array(
-        [
-            (ids[written], symbols[syllable] if syllable else ord(meant), ord(meant or "\0"), cost, KINDS.index(kind))
-            for written, syllable, meant, cost, kind in readings
-        ],
-        [("disguise", "i4"), ("symbol", "i4"), *layout.READING.descr],
-    )
-    rows = rows[rows["cost"] <= as_text[rows["disguise"]] + HOPELESS_COST]
-    rows = rows[np.lexsort([rows[name] for name in ("kind", "cost", "character", "symbol", "disguise")])]
-    rows = rows[_group_starts(rows[["disguise", "symbol", "character"]])]
-
-    starts = _group_starts(rows[["disguise", "symbol"]])
-    branches = np.zeros(len(starts), layout.BRANCH)
-    branches["symbol"] = rows["symbol"][starts]
-    branches["least_cost"] = np.minimum.reduceat(rows["cost"], starts)
-    branches["first_reading"], branches["last_reading"] = starts, [*starts[1:], len(rows)]
-    owners = rows["disguise"][starts]
-
-    first_characters, is_single = points[bounds[:-1]], np.diff(bounds) == 1
-    is_own = is_single[owners] & (branches["symbol"] == characters["symbol"][first_characters[owners]])
-    order = np.lexsort([branches["least_cost"], owners, is_own])
-    branches, owners, others = branches[order], owners[order], np.count_nonzero(~is_own)
-
-    disguises = np.zeros(len(ids), layout.DISGUISE)
-    disguises["length"] = np.diff(bounds)
-    disguises["first_branch"] = np.searchsorted(owners[:others], np.arange(len(ids)))
-    disguises["last_branch"] = np.searchsorted(owners[:others], np.arange(len(ids)), side="right")
-    disguises["shorter"] = [_longest_prefix(written, ids) for written in ids]
-    trie, nodes = build_trie(list(ids))
-    trie["value"][nodes] = np.arange(len(ids))
-
-    first_nodes = _first_nodes(trie)
-    characters["disguise_node"] = np.where(trie["child_bits"][first_nodes] > 0, first_nodes, layout.NO_NODE)
-    characters["continues_disguise"][points[bounds[:-1][~is_single] + 1]] = True
-    characters["disguise"], characters["own_branch"] = NO_VALUE, layout.AS_WRITTEN
-    characters["disguise"][first_characters[is_single]] = np.flatnonzero(is_single)
-    characters["own_branch"][first_characters[owners[others:]]] = np.arange(others, len(branches))
-    characters["least_cost"] = layout.IMPOSSIBLE
-    np.minimum.at(
-        characters["least_cost"],
-        first_characters[owners[:others]],
-        np.where(is_single[owners[:others]], branches["least_cost"][:others], layout.IMPOSSIBLE),
-    )
-    return {
-        "disguise_trie": trie,
-        "disguises": disguises,
-        "branches": branches,
-        "readings": rows[["character", "cost", "kind"]].astype(layout.READING),
-    }
-
-
-def _group_starts(keys: np.ndarray) -> np.ndarray:
-    return np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]])
-
-
-def _longest_prefix(written: str, ids: dict[str, int]) -> int:
-    return next((ids[written[:end]] for end in range(len(written) - 1, 0, -1) if written[:end] in ids), -1)
