@@ -40,8 +40,7 @@ async def listen(converse: Conversation, host: str, port: int) -> asyncio.Server
     places = asyncio.Semaphore(MAX_CONNECTIONS)
 
     async def attend(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        # Aborted, as a polite close would wait for ever on a client that does not read.
-        writer.transport.set_write_buffer_limits(0)
+        writer.transport.set_write_buffer_limits(0)  # so that `drain` leaves nothing for `abort` to drop
         try:
             if places.locked():
                 raise ProtocolError(f"{MAX_CONNECTIONS} connections are already open")
@@ -52,12 +51,12 @@ async def listen(converse: Conversation, host: str, port: int) -> asyncio.Server
         except (asyncio.IncompleteReadError, ConnectionError, asyncio.CancelledError):
             pass  # the client left, or this process is stopping
         finally:
-            writer.transport.abort()
+            writer.transport.abort()  # a polite close would wait for ever on a client that does not read
 
     try:
         return await asyncio.start_server(attend, host, port, backlog=MAX_CONNECTIONS)
     except OSError as error:
-        raise Refusal(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
+        raise Refusal(f"Cannot listen on {host}:{port} ({error.strerror}). Try another --port.") from None
 
 
 async def _serve(converse: Conversation, host: str, port: int, ready: Callable[[], None]) -> None:
@@ -70,7 +69,7 @@ async def _serve(converse: Conversation, host: str, port: int, ready: Callable[[
 
 
 async def in_thread(work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-    """Run a service. Whatever goes wrong in it is logged and raised as Unavailable."""
+    """Run a service. Any failure but a ProtocolError is logged, and raised as Unavailable."""
 
     def run() -> Result:
         try:

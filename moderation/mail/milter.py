@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from moderation.mail import milter_protocol as protocol
 from moderation.mail.listener import ProtocolError, Unavailable, in_thread, read_spool
 from moderation.mail.tags import tags_for
-from moderation.services.mail_intake import Filtered, MailOptions, filter_mail
+from moderation.services.mail_intake import MailOptions, filter_mail
+from moderation.services.scenes import served_scene
 
 IDLE_SECONDS = 3600  # Postfix says nothing while its client uploads a mail
 PACKET_SECONDS = 60
@@ -38,16 +39,17 @@ class Milter:
     async def _finish(self, session: protocol.Session) -> bytes:
         if not session.mail.envelope.recipients:
             raise ProtocolError("a mail had no recipients")
-        if session.mail.has_too_many_tags:
-            return protocol.TOO_MANY_TAGS
         try:
-            filtered = await in_thread(self._filter, session.mail)
+            return await in_thread(self._filter, session)
         except Unavailable:
             return protocol.TRY_AGAIN
-        return session.final_answer(filtered.fate, tags_for(filtered))
 
-    def _filter(self, mail: protocol.Incoming) -> Filtered:
-        return filter_mail(read_spool(mail.spool), MailOptions(self.scene), envelope=mail.envelope)
+    def _filter(self, session: protocol.Session) -> bytes:
+        mail = session.mail
+        if mail.has_too_many_tags and not served_scene(self.scene).scene.shadow:
+            return protocol.TOO_MANY_TAGS
+        filtered = filter_mail(read_spool(mail.spool), MailOptions(self.scene), envelope=mail.envelope)
+        return session.final_answer(filtered.fate, tags_for(filtered))
 
 
 async def _read_packet(reader: asyncio.StreamReader, patience: float) -> tuple[bytes, bytes]:

@@ -10,7 +10,7 @@ import pytest
 from django.db import OperationalError
 
 from moderation.mail.milter import Milter
-from moderation.models import HeldMail, MailSource, Message, QueueItem, Sample
+from moderation.models import HeldMail, MailSource, Message, QueueItem, Sample, Scene
 from moderation.services.mail_release import release_due
 from tests.conftest import need_program
 from tests.mail_servers import listening
@@ -137,5 +137,9 @@ def test_mail_past_a_limit_is_delivered_and_says_so(postfix, sink):
     assert "nested" in headers["X-Menshen-Problem"] and headers["X-Spam-Flag"] is None
 
 
-def test_a_flood_of_forged_tags_is_refused(postfix):
-    assert postfix.swaks(mail(CLEAN, headers="X-Spam-Flag: NO\n" * 1001)).startswith("552")
+def test_a_flood_of_forged_tags_is_refused_except_in_shadow_mode(postfix, sink):
+    flood = mail(CLEAN, headers="X-Spam-Flag: NO\n" * 1001)
+    assert postfix.swaks(flood).startswith("552")
+    Scene.objects.update(shadow=True)
+    assert postfix.swaks(flood).startswith("250")
+    assert b"X-Menshen-Decided-By: shadow" in sink.next_mail().content

@@ -1,12 +1,14 @@
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 from django.db import connection
 from django.utils import timezone
 
 from moderation.engine.mail import smtp
-from moderation.models import HeldMail, MailSource
+from moderation.models import HeldMail, MailSource, QueueItem, Sample, Scene
+from moderation.services import mail_release, queue
 from moderation.services.decisions import decide
 from moderation.services.mail_release import release_due, retry_releases
 from tests.moderation.mail.mails import DOUBTFUL, decided_a_while_ago, mail, receive, set_policy
@@ -31,6 +33,32 @@ def test_only_a_pass_that_can_no_longer_be_undone_releases(held, sink):
     release_due()
     assert [(each.content, each.rcpt_tos) for each in sink.mails] == [(mail(DOUBTFUL), RECIPIENTS)]
     assert HeldMail.objects.get().state == "Released" and not MailSource.objects.exists()
+
+
+def test_an_overdue_mail_that_its_scene_passes_is_released_but_teaches_nothing(held, sink, monkeypatch):
+    monkeypatch.setattr(mail_release, "UNDO_WINDOW", timedelta(0))
+    Scene.objects.update(overdue_action="pass")
+    QueueItem.objects.update(queued_at=timezone.now() - timedelta(days=2))
+    queue.tend()
+    assert mail_release.undelivered().count() == 1
+    release_due()
+    assert len(sink.mails) == 1
+    assert not mail_release.undelivered().exists() and not Sample.objects.exists()
+
+
+def test_a_worker_that_dies_with_a_mail_gives_it_up_when_its_lease_ends(held, sink, monkeypatch):
+    def die(*_):
+        raise SystemExit
+
+    decided_a_while_ago(held)
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(mail_release, "send_mail", die)
+        release_due()
+    release_due()
+    assert not sink.mails
+    HeldMail.objects.update(lease_until=timezone.now())
+    release_due()
+    assert len(sink.mails) == 1
 
 
 @pytest.mark.django_db(transaction=True)
