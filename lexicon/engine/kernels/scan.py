@@ -24,7 +24,7 @@ from lexicon.engine.kernels.walk import MOST_STEPS, walk
 # Where a text is plainly disguised, a weak match is probably one more disguise. Rare characters and strong matches
 # nearby each add to its score, up to a limit.
 NEARBY = 40
-RARE_CHARACTER_BONUS, STRONG_MATCH_BONUS, HIGHEST_BONUS = 1.0, 3.0, 6.0
+RARE_CHARACTER_BONUS, STRONG_MATCH_BONUS, HIGHEST_BONUS = 1.5, 4.0, 8.0
 
 
 @kernel
