@@ -13,6 +13,7 @@ from uuid import uuid4
 import django
 import numpy as np
 import psutil
+from numpy.typing import ArrayLike
 from playwright.sync_api import Page, sync_playwright
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "menshen.settings")
@@ -32,12 +33,13 @@ from moderation.services.roles import Role, give_role
 
 KEYS = ("b", "p", "2", "s", "b", "u")
 PRESSES, LOADS = 90, 15
-# From the key's own timestamp to the frame after the next item is put on the page.
+# From the key's own timestamp until the frame with the next item is drawn.
 STOPWATCH = """() => {
   window.waits = [];
   let pressed;
   addEventListener("keydown", (event) => (pressed = event.timeStamp), { capture: true });
-  new MutationObserver(() => requestAnimationFrame(() => waits.push(performance.now() - pressed)))
+  const stop = () => waits.push(performance.now() - pressed);
+  new MutationObserver(() => requestAnimationFrame(() => setTimeout(stop)))
     .observe(document.querySelector("#stage"), { childList: true });
 }"""
 FIRST_ITEM_WATCH = """new MutationObserver(() => {
@@ -46,8 +48,8 @@ FIRST_ITEM_WATCH = """new MutationObserver(() => {
 READY = "[data-do=pass][aria-disabled=false]"
 
 
-def spread(milliseconds: list[float]) -> str:
-    return "median {:.0f} ms, 95th percentile {:.0f} ms".format(*np.percentile(milliseconds, [50, 95]))
+def spread(milliseconds: ArrayLike) -> str:
+    return "median {:.0f} ms, 95th percentile {:.0f} ms".format(*np.percentile(np.asarray(milliseconds), [50, 95]))
 
 
 def group_backlog() -> None:
@@ -92,7 +94,9 @@ def time_presses(page: Page, url: str, web: psutil.Process) -> None:
         page.keyboard.press(key)
         page.wait_for_function("count => waits.length >= count", arg=count, polling=200)
         page.wait_for_selector(READY)
-    print(f"From key press to next item at {url.split('/', 3)[3]}: {spread(page.evaluate('waits'))}")
+    waits, is_undo = np.array(page.evaluate("waits")), np.resize(KEYS, PRESSES) == "u"
+    print(f"From key press to next item at /{url.split('/', 3)[3]}: {spread(waits[~is_undo])}")
+    print(f"  An undo, which waits for the server: {spread(waits[is_undo])}")
     server = 1000 * (cpu_seconds(web) - before) / PRESSES
     metrics = {metric["name"]: metric["value"] for metric in browser.send("Performance.getMetrics")["metrics"]}
     print(f"  CPU for each: server {server:.0f} ms, page {1000 * metrics['TaskDuration'] / PRESSES:.0f} ms")

@@ -39,7 +39,7 @@ class QueueItem(models.Model):
     wave = models.UUIDField(null=True)  # the id of the wave's first message; none until it is grouped
     turn = models.FloatField(default=0)
     doublings = models.PositiveSmallIntegerField(default=0)  # of its wave's size, as `turn` counts them
-    claimed_by = models.UUIDField(null=True)  # a seat: one open queue page
+    claimed_by = models.UUIDField(null=True)  # a seat of an open queue page
     claimed_until = models.DateTimeField(null=True)
 
     class Meta:

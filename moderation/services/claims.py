@@ -1,4 +1,4 @@
-"""Who looks at what. A seat is one open queue page, and its claim lapses unless it is renewed."""
+"""Who looks at what. A seat belongs to one open queue page, and its claim lapses unless it is renewed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

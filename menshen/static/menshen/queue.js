@@ -1,4 +1,4 @@
-// The review queue. An item leaves the screen only once the server has stored its decision.
+// The review queue. The page has two seats: one holds the item on the screen, and the spare one the next.
 const $ = (selector) => document.querySelector(selector);
 const $$ = (selector) => [...document.querySelectorAll(selector)];
 const desk = $("#queue");
@@ -12,8 +12,12 @@ const PATIENCE_MS = 20_000;
 const POLL_MS = 3000;
 const RENEW_MS = 20_000;
 const ABANDONED_MS = 180_000;
+const AHEAD_MS = 90_000; // within the lease, which is not renewed for the spare seat
 const MAX_SKIPPED = 1000;
 
+let { seat, spareSeat } = desk.dataset;
+let ahead = null;
+let waiting = 0;
 let skipped = [];
 let lastStep = null;
 let busy = false;
@@ -22,6 +26,7 @@ let readingTimer;
 let lastInput = Date.now();
 let turns = Promise.resolve();
 
+const isLong = () => waiting >= Number(desk.dataset.longQueue);
 const card = () => stage.querySelector(".q-card")?.dataset;
 const ticked = (selector = "") => $$(`.q-wave :checked${selector}`).flatMap((box) => box.value.split(" "));
 
@@ -31,15 +36,16 @@ function say(text, { warning = false, signIn = false } = {}) {
   $("#sign-in").hidden = !signIn;
 }
 
-function post(path, body, options) {
+function post(path, body) {
   // The cookie, not the page's copy: signing in again changes it.
   const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
   return fetch(desk.dataset.url + path, {
     method: "POST",
     headers: { "X-CSRFToken": token ?? $("[name=csrfmiddlewaretoken]").value },
-    body: JSON.stringify({ seat: desk.dataset.seat, ...body }),
+    body: JSON.stringify({ seat, ...body }),
     redirect: "manual",
-    ...options,
+    keepalive: true, // a decision arrives even if the page is closed right after it
+    signal: AbortSignal.timeout(PATIENCE_MS),
   });
 }
 
@@ -47,7 +53,7 @@ function post(path, body, options) {
 async function ask(path, body) {
   let problem;
   try {
-    const response = await post(path, body, { signal: AbortSignal.timeout(PATIENCE_MS) });
+    const response = await post(path, body);
     if (response.ok || response.status === 400) {
       const answer = await response.json();
       if (answer.warning || answer.notice) say(answer.warning ?? answer.notice, { warning: !!answer.warning });
@@ -64,33 +70,70 @@ async function ask(path, body) {
   return null;
 }
 
-// Moves run one after another, so that the screen always shows what the server last gave this seat.
-function move(path, body = {}) {
+// Moves run one after another, so at most one decision is ever unconfirmed.
+function move(path, body = {}, { advances = false } = {}) {
   turns = turns.then(async () => {
     busy = true;
     refreshControls();
-    const { scene, category } = filters.elements;
-    const answer = await ask(path, { scene: scene.value, only_category: category.value, skipped, ...body });
-    if (answer) show(answer, body.skipped);
+    const isAheadReady = ahead && isLong() && Date.now() - ahead.at < AHEAD_MS;
+    await (advances && isAheadReady ? moveAhead(path, body) : moveAndWait(path, body));
     busy = false;
     refreshControls();
   });
 }
 
-function show(answer, nowSkipped = skipped) {
-  skipped = nowSkipped;
-  lastStep = answer.step;
-  $("#waiting").textContent = answer.waiting.toLocaleString(document.documentElement.lang);
+// Show the item that the spare seat holds at once, and go back if the move is not confirmed.
+async function moveAhead(path, body) {
+  const before = [...stage.children];
+  const answering = take(seat, path, body);
+  show(ahead.nodes);
+  const answer = await answering;
+  if (!answer) return show(before);
+  [seat, spareSeat] = [spareSeat, seat];
+  keepAhead(answer);
+}
+
+async function moveAndWait(path, body) {
+  if (ahead) await ask("leave", { seat: spareSeat });
+  ahead = null;
+  const answer = await take(seat, path, body);
+  if (!answer) return;
+  if (answer.card || card()) show(nodesOf(answer));
   $("#empty").hidden = !!answer.card;
-  $("#all-done").hidden = !!answer.waiting;
-  $("#none-free").hidden = !answer.waiting;
+  if (answer.card && isLong()) keepAhead(await take(spareSeat, "next"));
+}
+
+// Make a move from a seat, which is given its next item.
+async function take(from, path, body = {}) {
+  const { scene, category } = filters.elements;
+  const answer = await ask(path, { seat: from, scene: scene.value, only_category: category.value, skipped, ...body });
+  if (!answer) return null;
+  skipped = body.skipped ?? skipped;
+  ({ step: lastStep, waiting } = answer);
+  $("#waiting").textContent = waiting.toLocaleString(document.documentElement.lang);
+  $("#all-done").hidden = !!waiting;
+  $("#none-free").hidden = !waiting;
   buttonFor("unskip").hidden = !skipped.length;
-  if (!answer.card && !card()) return;
-  stage.innerHTML = answer.card; // rendered and escaped by the server
-  $("#proposal").hidden = true;
-  stage.focus({ preventScroll: true });
+  return answer;
+}
+
+function keepAhead(answer) {
+  ahead = answer?.card ? { nodes: nodesOf(answer), at: Date.now() } : null;
+}
+
+function nodesOf(answer) {
+  const template = document.createElement("template");
+  template.innerHTML = answer.card; // rendered and escaped by the server
+  return [...template.content.children];
+}
+
+function show(nodes) {
   for (let box = stage; box; box = box.parentElement) box.scrollTop = 0;
+  stage.focus({ preventScroll: true });
+  stage.replaceChildren(...nodes);
+  $("#proposal").hidden = true;
   waitForReading();
+  refreshControls();
 }
 
 function waitForReading() {
@@ -103,7 +146,6 @@ function waitForReading() {
 }
 
 const mayDecide = () => card() && !busy && !unread;
-const mayUndo = () => lastStep !== null && !busy;
 
 function refreshControls() {
   desk.classList.toggle("q-idle", !card());
@@ -125,7 +167,7 @@ function selectedText() {
 }
 
 function decide(action, category) {
-  if (mayDecide()) move("decide", { item: card().item, members: ticked(), action, category });
+  if (mayDecide()) move("decide", { item: card().item, members: ticked(), action, category }, { advances: true });
 }
 
 async function propose(kind) {
@@ -147,10 +189,15 @@ const ACTIONS = {
   skip() {
     if (!mayDecide()) return;
     say("");
-    move("next", { skipped: [...skipped, card().item].slice(-MAX_SKIPPED) });
+    move("next", { skipped: [...skipped, card().item].slice(-MAX_SKIPPED) }, { advances: true });
   },
   unskip: () => skipped.length && move("next", { skipped: [] }),
-  undo: () => mayUndo() && move("undo", { step: lastStep }),
+  async undo() {
+    const [wasBusy, stepBefore] = [busy, lastStep];
+    await turns;
+    // Pressed during a move, it can only mean the step that this move made.
+    if (!busy && (wasBusy ? lastStep > stepBefore : lastStep !== null)) move("undo", { step: lastStep });
+  },
   alone() {
     const checked = !ticked().length;
     for (const box of $$(".q-wave input")) box.checked = checked;
@@ -210,6 +257,8 @@ for (const name of ["keydown", "pointermove", "pointerdown", "wheel"]) {
 }
 setInterval(renew, RENEW_MS);
 setInterval(() => !card() && !busy && !document.hidden && move("next"), POLL_MS);
-addEventListener("pagehide", () => post("leave", {}, { keepalive: true }).catch(() => {}));
+addEventListener("pagehide", () => {
+  for (const held of ahead ? [seat, spareSeat] : [seat]) post("leave", { seat: held }).catch(() => {});
+});
 addEventListener("pageshow", (event) => event.persisted && move("next"));
 move("next");

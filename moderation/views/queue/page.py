@@ -11,6 +11,7 @@ from moderation.models import QueueItem, Scene
 
 PERMISSION = "moderation.add_decision"
 DIGITS = "1234567890"
+LONG_QUEUE = 50  # from here on a page claims one item ahead, which in a short queue would leave others idle
 
 
 def category_names() -> dict[str, str]:
@@ -27,6 +28,8 @@ def queue(request: HttpRequest) -> HttpResponse:
         "queue/page.html",
         _("Review queue"),
         seat=uuid4(),
+        spare_seat=uuid4(),
+        long_queue=LONG_QUEUE,
         scenes=_options("scene", scenes),
         categories=_options("category", categories),
         category_keys=[(code, name, DIGITS[at : at + 1]) for at, (code, name) in enumerate(categories.items())],

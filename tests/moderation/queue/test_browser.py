@@ -9,6 +9,7 @@ from lexicon.models import Candidate, Category
 from moderation.models import Decision, Message, QueueItem, Sample, Scene
 from moderation.models.mail import MailRecord
 from moderation.services.decisions import decide
+from moderation.views.queue import page as queue_page
 from tests.moderation.queue.conftest import ADVERT, UNLIKE, make_reviewer
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -105,6 +106,29 @@ def test_a_key_held_down_or_pressed_twice_decides_one_item(send, sit):
     page.keyboard.down("b")  # a repeat, since it was never let go
     assert page.locator("[data-do=pass]").get_attribute("aria-disabled") == "false"
     assert Decision.objects.count() == 1
+
+
+def test_in_a_long_queue_the_next_item_does_not_wait_for_the_server(send, sit, monkeypatch):
+    monkeypatch.setattr(queue_page, "LONG_QUEUE", 3)
+    texts = [*UNLIKE, ADVERT]
+    for text in texts:
+        send(text)
+    page, held = sit("first"), []
+    page.route("**/decide", lambda route: held.append(route), times=1)
+    page.keyboard.press("p")
+    expect(page.locator("#text")).to_have_text(texts[1])
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].abort()
+    expect(page.locator("#notice")).to_contain_text("The server did not answer")
+    expect(page.locator("#text")).to_have_text(texts[0])
+
+    press(page, "p", "Passed: 1.")
+    press(page, "u", "Undone, and back in the queue: 1.")
+    for text, key, notice in zip(texts, "bpbp", ["Blocked as Tobacco: 1.", "Passed: 1."] * 2, strict=True):
+        expect(page.locator("#text")).to_have_text(text)
+        press(page, key, notice)
+    assert [outcomes()[text][0] for text in texts] == ["block", "pass"] * 2
 
 
 def test_two_reviewers_at_once(send, sit, browser):
