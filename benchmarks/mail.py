@@ -16,7 +16,7 @@ from pathlib import Path
 from benchmarks.installation import MANAGE, Installation, cpu_seconds, free_port
 from benchmarks.mail_reader import large_mails, members
 
-CORPORA = {"spamassassin": 15_000, "ccert-content": 50_000}  # the test mail is repeated up to this many
+CORPORA = {"spamassassin": 10_000, "ccert-content": 30_000}  # the test mail is repeated up to this many
 LISTENER_MAILS = 1000
 STARTER_LEXICON = Path(__file__).resolve().parents[1] / "lexicon/starter/entries.csv"
 
