@@ -7,12 +7,12 @@ import numba
 import numpy as np
 
 from classifier.engine.alphabet import DIGIT, HAN, KINDS, LETTER, SPACE, alphabet
-from classifier.engine.families import FAMILY_MASK, Family
+from classifier.engine.families import FAMILY_BITS, FAMILY_MASK, Family
 from classifier.engine.parameters import Spelling
 from classifier.engine.restoration import restore
 from lexicon.engine.folding import code_points
 
-CHARACTERS_AT_ONCE = 16_384  # so that a batch's features stay in the processor's cache
+CHARACTERS_AT_ONCE = 8192  # so that a batch's features stay in the processor's cache
 MAX_FEATURES_PER_CHARACTER = 14
 MAX_PINYIN_SYLLABLES = 6
 SHORT_TEXT = 24
@@ -22,6 +22,7 @@ COUNT, FOLDED, LONGEST_RUN, RUNS = 0, KINDS, 2 * KINDS, 3 * KINDS
 SHAPE_COLUMNS = RUNS + 1
 
 BLANK = ord(" ")
+NO_KEY = 2**32 - 1  # no family has its bits
 
 
 class Features(NamedTuple):
@@ -186,25 +187,26 @@ def _keep_distinct(keys: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     longest = 0
     for text in range(len(bounds) - 1):
         longest = max(longest, bounds[text + 1] - bounds[text])
-    slots = 4096
-    while slots < 2 * longest:
-        slots *= 2
-    seen = np.zeros((slots, 3), np.uint32)  # key, the text that it was last in, count
+    seen = np.empty(16 * longest + 16, np.uint32)
+    counts = np.empty(len(seen), np.uint32)
     size = start = 0
     for text in range(1, len(bounds)):
-        for key in keys[start : bounds[text]]:
-            slot = np.uint64((key >> 4) & (slots - 1))
-            while seen[slot, 1] == text and seen[slot, 0] != key:
-                slot = np.uint64((np.int64(slot) + 1) & (slots - 1))
-            if seen[slot, 1] != text:
-                seen[slot, 0], seen[slot, 1], seen[slot, 2] = key, text, 1
-                keys[np.uint64(size)] = key
+        slots = 16
+        while slots < 8 * (bounds[text] - start):  # roomy, since a collision costs more than clearing a slot
+            slots *= 2
+        seen[:slots] = NO_KEY
+        for index in range(start, bounds[text]):
+            key = keys[np.uint64(index)]
+            slot = np.uint32((key >> FAMILY_BITS) & (slots - 1))
+            while seen[slot] != NO_KEY and seen[slot] != key:
+                slot = np.uint32((slot + 1) & (slots - 1))
+            if seen[slot] == NO_KEY:
+                seen[slot], counts[slot], keys[np.uint64(size)] = key, 1, key
                 size += 1
-            elif key & FAMILY_MASK <= Family.WORD.value:
-                count = seen[slot, 2] + 1
-                seen[slot, 2] = count
-                if count & (count - 1) == 0:
-                    keys[np.uint64(size)] = _key(Family.REPEAT.value, _mix(np.int64(key), count))
-                    size += 1
+            else:
+                count = counts[slot] + 1
+                counts[slot] = count
+                keys[np.uint64(size)] = _key(Family.REPEAT.value, _mix(np.int64(key), count))
+                size += (count & (count - 1) == 0) & (key & FAMILY_MASK <= Family.WORD.value)
         start, bounds[text] = bounds[text], size
     return keys[:size]

@@ -8,14 +8,19 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 CACHE_LINE = 64
+HUGE_PAGE = 2 << 20
 LOOKAHEAD = 32  # items between asking for one and using it
 
 
-def aligned_zeros(rows: int, columns: int) -> np.ndarray:
-    """A float32 table that starts on a cache line, so that no short row straddles two."""
-    spare = np.zeros(rows * columns + CACHE_LINE, np.float32)
-    start = -spare.ctypes.data % CACHE_LINE // spare.itemsize
-    return spare[start : start + rows * columns].reshape(rows, columns)
+def aligned(table: np.ndarray) -> np.ndarray:
+    """A copy in which no short row straddles two cache lines, on huge pages if it is large enough to need them."""
+    # NumPy asks the system for huge pages from 4 MB on, and only whole ones are granted.
+    boundary = HUGE_PAGE if table.nbytes > HUGE_PAGE // 4 else CACHE_LINE
+    spare = np.empty(table.nbytes + 2 * boundary, np.uint8)
+    start = -spare.ctypes.data % boundary
+    copy = spare[start : start + table.nbytes].view(table.dtype).reshape(table.shape)
+    copy[...] = table
+    return copy
 
 
 @intrinsic

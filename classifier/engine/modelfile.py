@@ -11,7 +11,7 @@ import numpy as np
 from classifier.engine.parameters import ModelError, Parameters
 
 # Raise it with any change to the features, the evidence or the parameters.
-FORMAT = 2
+FORMAT = 3
 
 
 def dump(parameters: Parameters) -> bytes:

@@ -1,6 +1,7 @@
 """Runs a model's parameters on texts. Importing it loads Numba."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numba
@@ -8,9 +9,10 @@ import numpy as np
 
 from classifier.engine import stacker
 from classifier.engine.clues import Clue, find_clues
-from classifier.engine.evidence import SCALE, VOTERS, WEIGHT, LinearModels, add_up
+from classifier.engine.evidence import VOTERS, LinearModels
 from classifier.engine.families import FAMILY_BITS
 from classifier.engine.features import extract, locate
+from classifier.engine.memory import aligned
 from classifier.engine.parameters import Parameters
 from classifier.engine.vocabulary import Vocabulary
 
@@ -26,7 +28,7 @@ class Readings(NamedTuple):
 
 class Scorer:
     def __init__(self, parameters: Parameters) -> None:
-        self._spelling = parameters.spelling
+        self._spelling = replace(parameters.spelling, affinities=aligned(parameters.spelling.affinities))
         self._vocabulary = Vocabulary(parameters.linear.keys)
         self._linear = LinearModels(parameters.linear)
         self._stacker = parameters.stacker
@@ -55,12 +57,11 @@ class Scorer:
     def clues(self, text: str, limit: int) -> list[Clue]:
         """Share the SVMs' part of the vote among the features, and each feature's among its occurrences."""
         [features] = extract([text], self._spelling)
-        sums, _, _ = add_up(self._vocabulary.look_up(features.keys), features.bounds, self._linear.table)
-        say = self._linear.factors(sums)[0] * self._stacker.vote[1:VOTERS]
         keys, spans = locate(text, self._spelling)
         rows = self._vocabulary.look_up(keys) >> FAMILY_BITS
         _, feature, occurrences = np.unique(rows, return_inverse=True, return_counts=True)
-        return find_clues(text, spans, self._linear.table[rows, WEIGHT:SCALE] @ say / occurrences[feature], limit)
+        shares = self._linear.shares(rows, features._replace(keys=self._vocabulary.look_up(features.keys)))
+        return find_clues(text, spans, shares @ self._stacker.vote[1:VOTERS] / occurrences[feature], limit)
 
 
 @numba.njit(cache=True, nogil=True)

@@ -4,7 +4,7 @@ import numba
 import numpy as np
 
 from classifier.engine.families import FAMILY_BITS, FAMILY_MASK
-from classifier.engine.memory import LOOKAHEAD, prefetch
+from classifier.engine.memory import LOOKAHEAD, aligned, prefetch
 
 
 class Vocabulary:
@@ -14,9 +14,10 @@ class Vocabulary:
         # Keys are hashes, so their top bits say nearly where they sort.
         bits = len(keys).bit_length()
         self._shift = 32 - bits
-        self._starts = np.ones((1 << bits) + 1, np.uint32)
-        self._starts[1:] += np.bincount(keys >> self._shift, minlength=1 << bits).cumsum(dtype=np.uint32)
-        self._keys = np.concatenate([[0], keys, np.full(4, 2**32 - 1)]).astype(np.uint32)
+        starts = np.ones((1 << bits) + 1, np.uint32)
+        starts[1:] += np.bincount(keys >> self._shift, minlength=1 << bits).cumsum(dtype=np.uint32)
+        self._starts = aligned(starts)
+        self._keys = aligned(np.concatenate([[0], keys, np.full(4, 2**32 - 1)]).astype(np.uint32))
 
     def look_up(self, keys: np.ndarray) -> np.ndarray:
         """The keys with a row in the place of each hash."""
@@ -25,16 +26,20 @@ class Vocabulary:
 
 @numba.njit(cache=True, nogil=True)
 def _look_up(wanted: np.ndarray, keys: np.ndarray, starts: np.ndarray, shift: int) -> np.ndarray:
+    # Unsigned indices spare Numba its test for negative ones.
     found = np.empty(len(wanted), np.uint32)
-    for index in range(len(wanted)):
-        prefetch(starts, wanted[min(index + LOOKAHEAD, len(wanted) - 1)] >> shift)
+    size, step = np.uint32(len(wanted)), np.uint32(1)
+    for index in range(size):
+        if index + LOOKAHEAD < size:
+            prefetch(starts, wanted[np.uint32(index + LOOKAHEAD)] >> shift)
         found[index] = starts[np.uint32(wanted[index] >> shift)]
-    for index in range(len(wanted)):
-        prefetch(keys, found[min(index + LOOKAHEAD, len(wanted) - 1)])
+    for index in range(size):
+        if index + LOOKAHEAD < size:
+            prefetch(keys, found[np.uint32(index + LOOKAHEAD)])
         key, row = wanted[index], found[index]
-        # Three steps without a branch, which are nearly always enough.
-        row = np.uint32(row + (keys[row] < key) + (keys[row + 1] < key) + (keys[row + 2] < key))
+        # Two steps without a branch, which are nearly always enough.
+        row = np.uint32(row + (keys[row] < key) + (keys[row + step] < key))
         while keys[row] < key:
-            row = np.uint32(row + 1)
+            row = np.uint32(row + step)
         found[index] = (row * (keys[row] == key)) << FAMILY_BITS | (key & FAMILY_MASK)
     return found

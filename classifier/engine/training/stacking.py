@@ -9,40 +9,34 @@ from scipy.special import expit
 
 from classifier.engine.evidence import VOTERS
 from classifier.engine.parameters import TREE_DEPTH, Stacker
-from classifier.engine.stacker import with_votes
+from classifier.engine.stacker import count_votes
 
 # With a handful of samples the vote stays near this one, whose intercept lets a text with no evidence pass.
 PRIOR_VOTE = np.array([0.3, 1.5, 1.5, 0.5, -0.5])
 PRIOR_STRENGTH = 3.0
 MIN_VOTE = 0.02
 MIN_SAMPLES_FOR_TREES = 1000
-MIN_DOUBT = 8.0
+BINS = 64
 TREES = 100
 BOOSTING = {
     "objective": "binary:logistic",
     "max_depth": TREE_DEPTH,
     "learning_rate": 0.12,
     "reg_lambda": 20,
+    "min_split_loss": 2,
     "colsample_bynode": 0.4,
-    "max_bin": 64,
+    "max_bin": BINS,
     "nthread": 1,
 }
 
 
 def fit_stacker(columns: np.ndarray, is_spam: np.ndarray) -> Stacker:
     vote = _fit_vote(columns[:, :VOTERS], is_spam)
+    votes, doubtful, inputs = count_votes(vote, columns)
     trees = []
-    if len(is_spam) >= MIN_SAMPLES_FOR_TREES:
-        columns, votes = with_votes(vote, columns)
-        # The trees have nothing to learn from the many samples that the vote is certain of.
-        doubt = max(MIN_DOUBT, np.sort(np.abs(votes))[MIN_SAMPLES_FOR_TREES - 1])
-        kept = np.abs(votes) <= doubt
-        data = xgboost.QuantileDMatrix(
-            columns[kept], is_spam[kept], base_margin=votes[kept], max_bin=BOOSTING["max_bin"], nthread=1
-        )
-        # In a small corpus a branch must gain more than noise can, so it grows few.
-        least_gain = np.interp(len(is_spam), (10_000, 80_000), (8, 2))
-        booster = xgboost.train({**BOOSTING, "min_split_loss": least_gain}, data, TREES)
+    if len(doubtful) >= MIN_SAMPLES_FOR_TREES:
+        data = xgboost.QuantileDMatrix(inputs, is_spam[doubtful], base_margin=votes[doubtful], max_bin=BINS, nthread=1)
+        booster = xgboost.train(BOOSTING, data, TREES)
         trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
     return Stacker(vote, *_complete(trees))
 

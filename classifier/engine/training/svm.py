@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from classifier.engine.evidence import length_factors
+from classifier.engine.evidence import length_factor
 from classifier.engine.families import FAMILY_BITS
 from classifier.engine.features import Features
-from classifier.engine.memory import CACHE_LINE, prefetch
+from classifier.engine.memory import CACHE_LINE, aligned, prefetch
 
 EPOCHS = 6
 BIAS_SCALE = 0.1
@@ -32,12 +32,12 @@ def fit_svm(
     power: float,
 ) -> Svm:
     """`scales` has each row's squared value; `is_positive` and `costs` have an item for each of the `samples`."""
-    table = np.zeros((len(scales), 2), np.float32)  # weight and scale side by side, for one cache miss
+    table = aligned(np.zeros((len(scales), 2), np.float32))  # weight and scale side by side, for one cache miss
     table[:, 1] = scales
     starts, ends = features.bounds[samples], features.bounds[samples + 1]
     sizes = _sizes(features.keys, starts, ends, table)
     typical_size = max(float(sizes.mean()) if len(sizes) else 0, 1e-3)
-    factors = length_factors(sizes, np.array(typical_size), np.array(power))
+    factors = length_factor(sizes, typical_size, power)
     signs, slack = np.where(is_positive, 1.0, -1.0), 0.5 / costs.astype(float)
     curvature = sizes * factors**2 + BIAS_SCALE + slack
     duals, bias = np.zeros(len(samples)), 0.0
