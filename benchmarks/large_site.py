@@ -36,6 +36,7 @@ from moderation.services import first_run
 from moderation.services.judging import judge
 from moderation.services.sample_imports import import_samples
 from moderation.services.scenes import served_scene
+from moderation.services.tallies import update_tallies
 from moderation.services.verdicts import Arrival
 
 DAYS = 30
@@ -135,6 +136,7 @@ def main() -> None:
     labels = {storable(row["text"]): row["label"] for row in rows[TRAINED_ON:]}
     store_traffic(list(labels), options.messages)
     decide_all_but(int(options.messages * WAITING_SHARE), {digest(text): label for text, label in labels.items()})
+    update_tallies()
     print(f"{Message.objects.count():,} messages, {QueueItem.objects.count():,} waiting.")
 
 

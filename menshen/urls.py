@@ -9,7 +9,6 @@ urlpatterns = [
     path("", include("moderation.api.urls")),
     path("api/docs", TemplateView.as_view(template_name="api_docs.html"), name="api_docs"),
     path("api/openapi.json", SpectacularJSONAPIView.as_view(), name="openapi"),
-    path("healthz", health.healthz),
     path("", include("moderation.urls")),
     path("i18n/", include("django.conf.urls.i18n")),
     path("admin/", home.home),  # the sidebar does the job of the admin's index

@@ -26,8 +26,8 @@ def _category_fields() -> dict[str, Category]:
     return {f"category_{category.pk}": category for category in Category.objects.all()}
 
 
-def _in_rows(names: list[str], width: int) -> list[tuple[str, ...]]:
-    return [tuple(names[start : start + width]) for start in range(0, len(names), width)]
+def _in_pairs(names: list[str]) -> list[tuple[str, ...]]:
+    return [tuple(names[start : start + 2]) for start in range(0, len(names), 2)]
 
 
 class SceneForm(forms.ModelForm):
@@ -59,14 +59,14 @@ class SceneAdmin(ModelAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Scene | None = None) -> list[Any]:
         by_category = {
-            "fields": _in_rows(list(_category_fields()), 3),
+            "fields": _in_pairs(list(_category_fields())),
             "description": _("What a hit on a listed word does in this scene. Entries that only observe stay so."),
         }
         budgets = [("ham_blocked_percent", "spam_passed_percent"), ("rfs", "rfh"), "minimum_risk", "daily_capacity"]
         return [
             (None, {"fields": [("slug", "name"), "shadow", "flag_review"]}),
             (_("Action by category"), by_category),
-            (_("Detectors"), {"fields": _in_rows(list(DETECTOR_NAMES), 2)}),
+            (_("Detectors"), {"fields": _in_pairs(list(DETECTOR_NAMES))}),
             (_("Queue"), {"fields": [("overdue_hours", "overdue_action"), "audit_percent"]}),
             (_("Risk budgets"), {"fields": budgets}),
         ]

@@ -45,7 +45,7 @@ def fill_demo() -> None:
         call_command("migrate", verbosity=0, skip_checks=True)
         first_run.fill_empty_lexicon()
         # Wider than the defaults, which would need more samples and far more traffic.
-        Scene.objects.filter(slug=DEFAULT_SCENE).update(ham_blocked_percent=0.5, audit_percent=4, daily_capacity=80)
+        Scene.objects.filter(slug=DEFAULT_SCENE).update(ham_blocked_percent=0.5, audit_percent=4, daily_capacity=100)
         Scene.objects.create(slug=COMMENTS, ham_blocked_percent=0.5, audit_percent=4, detectors={"link": "review"})
 
         progress(0.1, "training")

@@ -78,13 +78,19 @@ def _first_id_on(day: date, days_later: int = 0) -> UUID:
 
 def _by_index(search: Search, bounds: dict[str, UUID]) -> QuerySet[Message]:
     """The messages that the indexes on time, word and author leave."""
-    messages = Message.objects.order_by("-pk")
+
+    def within(column: str) -> dict[str, UUID]:
+        return {f"{column}__{side}": pk for side, pk in bounds.items()}
+
+    # Lists of ids, which the database walks in order; otherwise it would read every row to sort them.
+    listed = []
     if search.word:
-        hits = EntryHit.objects.filter(word=search.word, **{f"message__{side}": pk for side, pk in bounds.items()})
-        messages = messages.filter(pk__in=hits.values("message"))
-    else:
-        messages = messages.filter(**{f"pk__{side}": pk for side, pk in bounds.items()})
-    return messages.filter(author__gt="", author=search.author) if search.author else messages
+        listed.append(Q(pk__in=EntryHit.objects.filter(word=search.word, **within("message")).values("message")))
+    if search.author:
+        listed.append(
+            Q(pk__in=Message.objects.filter(author__gt="", author=search.author, **within("pk")).values("pk"))
+        )
+    return Message.objects.filter(*listed or [Q(**within("pk"))]).order_by("-pk")
 
 
 def _conditions(search: Search) -> Q:
