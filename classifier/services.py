@@ -51,10 +51,10 @@ def active_versions() -> dict[str, tuple[int, str]]:
 def load_model(version: ModelVersion) -> Model:
     try:
         if hashlib.sha256(version.data).hexdigest() != version.checksum:
-            raise ModelError("its checksum does not match")
+            raise ModelError("Its checksum does not match.")
         return Model.from_bytes(bytes(version.data))
     except ModelError as error:
-        raise Refusal(f"Model version {version.pk} cannot be read: {error}.", code="unavailable") from error
+        raise Refusal(f"Model version {version.pk} cannot be read: {error}", code="unavailable") from error
 
 
 def load_active_model(scene: str) -> LoadedModel | None:

@@ -3,7 +3,7 @@ from django.urls import include, path
 from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from moderation.views import health, home
+from moderation.views import home
 
 urlpatterns = [
     path("", include("moderation.api.urls")),

@@ -1,10 +1,20 @@
 import os
+from collections.abc import Iterable
+from typing import Any
 
 from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "menshen.settings")
-application = get_wsgi_application()
+_django = get_wsgi_application()
 
-from moderation.services import serving  # noqa: E402  (models need the set-up above)
+from moderation.api.shortcut import API_PREFIXES  # noqa: E402  (models need the set-up above)
+from moderation.services import serving  # noqa: E402
 
 serving.start()
+
+
+def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+    if environ["PATH_INFO"].startswith(API_PREFIXES):
+        # The API reads no parameter of the content type, and Django fails on odd ones before any view can answer.
+        environ["CONTENT_TYPE"] = environ.get("CONTENT_TYPE", "").partition(";")[0]
+    return _django(environ, start_response)

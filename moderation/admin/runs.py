@@ -31,11 +31,12 @@ class RunAdmin(ReadOnlyAdmin):
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         run = viewable(self, request, object_id)
         curves = run.figures.get("loss_curve", {})
-        top = max((max(losses) for losses in curves.values() if losses), default=0) or 1
-        lines = {name: _polyline(losses, top) for name, losses in curves.items()}
+        losses = [loss for curve in curves.values() for loss in curve]
+        low, top = min(losses, default=0), max(losses, default=0)
+        lines = {name: _polyline(curve, low, top) for name, curve in curves.items()}
         importances = sorted(run.figures.get("importances", {}).items(), key=lambda feature: -feature[1])
         return render_page(
-            request, "learning/run.html", str(run), run=run, lines=lines, top=top, importances=importances
+            request, "learning/run.html", str(run), run=run, lines=lines, low=low, top=top, importances=importances
         )
 
     def status_view(self, request: HttpRequest, run_id: int) -> HttpResponse:
@@ -46,8 +47,9 @@ class RunAdmin(ReadOnlyAdmin):
         return render(request, "learning/run_status.html", {"run": run})
 
 
-def _polyline(losses: list[float], top: float) -> str:
+def _polyline(losses: list[float], low: float, top: float) -> str:
     """Points in a 100 by 100 box."""
     return " ".join(
-        f"{100 * n / max(len(losses) - 1, 1):.2f},{100 - 100 * loss / top:.2f}" for n, loss in enumerate(losses)
+        f"{100 * n / max(len(losses) - 1, 1):.2f},{98 - 96 * (loss - low) / (top - low or 1):.2f}"
+        for n, loss in enumerate(losses)
     )

@@ -12,6 +12,8 @@ from menshen.support.errors import Refusal
 
 MAX_BODY_BYTES = 32 * 2**20
 MAX_NESTING = 32
+MAX_VALUES = 50_000
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 T = TypeVar("T")
 _encode = msgspec.json.Encoder().encode
 
@@ -41,6 +43,8 @@ def read_json(request: Request, shape: type[T]) -> T:
     if request._request.content_type != "application/json":
         raise Refusal("Send the header Content-Type: application/json.", code="unsupported_media_type")
     body = read_bytes(request)
+    if len(body) > MAX_VALUES and _holds_too_many_values(body):
+        raise Refusal(f"The JSON holds over {MAX_VALUES:,} values. A batch takes 1,000 items.", code="too_long")
     try:
         # The standard parser, because msgspec's refuses the lone surrogates that JavaScript clients can send.
         value = json.loads(body)
@@ -56,6 +60,12 @@ def read_json(request: Request, shape: type[T]) -> T:
 
 def read_query(request: Request, shape: type[T]) -> T:
     return _convert(request.query_params.dict(), shape, strict=False)
+
+
+def _holds_too_many_values(body: bytes) -> bool:
+    """Found without parsing, which takes seconds and gigabytes for a body full of tiny values."""
+    structure, strings = _STRING.subn(b"", body, MAX_VALUES)
+    return strings == MAX_VALUES or structure.count(b",") >= MAX_VALUES
 
 
 def _nests_deeper(value: Any, levels: int) -> bool:

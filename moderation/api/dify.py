@@ -14,7 +14,8 @@ from moderation.api.openai import Text, is_flagged
 from moderation.api.schema import operation
 from moderation.engine.limits import MAX_TEXT_LENGTH
 from moderation.engine.text import storable
-from moderation.services.messages import Name, Submission, moderate_messages
+from moderation.engine.verdict import mask
+from moderation.services.messages import Name, Submission, moderate_unless_waiting
 from moderation.services.scenes import served_scene
 
 
@@ -64,10 +65,17 @@ class DifyView(KeyView):
             problem = f"The limits are {MAX_BATCH_ITEMS:,} texts of {MAX_TEXT_LENGTH:,} characters."
             raise Refusal(problem, code="too_long", field="params.inputs")
         # Dify sends a streamed answer again every 100 characters, which would flood the queue if it were stored.
-        verdicts = moderate_messages([Submission(text, scene, store=is_input) for text in texts], self.grant.client_id)
+        verdicts = moderate_unless_waiting(
+            [Submission(text, scene, store=is_input) for text in texts], self.grant.client_id
+        )
         if any(is_flagged(verdict, flag_review) for verdict in verdicts):
             return Response(DifyResponse(flagged=True, action="direct_output", preset_response=options.reply))
-        masked = {text: str(verdict.masked) for text, verdict in zip(texts, verdicts, strict=True)}
+        masked = {
+            text: mask(
+                storable(text), [hit for hit in verdict.hits if hit.action == "mask" and verdict.decided_by != "shadow"]
+            )
+            for text, verdict in zip(texts, verdicts, strict=True)
+        }
         if all(storable(text) == starred for text, starred in masked.items()):
             return Response(DifyResponse(flagged=False, action="direct_output"))
         return Response(DifyResponse(flagged=True, action="overridden", **_replaced(fields, masked)))

@@ -4,6 +4,7 @@ import logging
 from typing import Any
 
 import msgspec
+from django.core.exceptions import SuspiciousOperation
 from django.db import DatabaseError, InterfaceError, connection
 from django.http import Http404, HttpRequest, HttpResponse
 from rest_framework.exceptions import APIException, MethodNotAllowed, Throttled
@@ -70,7 +71,7 @@ def _as_refusal(error: Exception) -> Refusal:
         return Refusal("This key is over its rate limit. Wait as Retry-After says.", code="rate_limited")
     if isinstance(error, MethodNotAllowed):
         return Refusal("This route does not take that method.", code="method_not_allowed")
-    if isinstance(error, APIException):
+    if isinstance(error, APIException | SuspiciousOperation):
         return Refusal(str(error))
     if isinstance(error, DatabaseError | InterfaceError):
         logger.error("The database failed: %s", type(error).__name__, exc_info=error)

@@ -6,7 +6,9 @@ import msgspec
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from lexicon.models import Category
 from lexicon.models.entries import MAX_CATEGORY_LENGTH
+from menshen.support.errors import Refusal
 from moderation.api.base import KeyView
 from moderation.api.codec import read_json, read_query
 from moderation.api.messages import OwnMessageView
@@ -36,12 +38,19 @@ class DecisionPage(msgspec.Struct):
     more: bool
 
 
+def known_category(code: str) -> str:
+    """Other clients see a sample's category in their verdicts, so it cannot be free text."""
+    if code and not Category.objects.filter(code=storable(code)).exists():
+        raise Refusal(f"There is no category {code!r}.", field="category")
+    return code
+
+
 class FeedbackView(OwnMessageView):
     @operation(body=Feedback, returns=Answer)
     def post(self, request: Request, message_id: str) -> Response:
         """Give feedback. It queues the message; with the `trusted` scope it is a decision, and makes a sample."""
         feedback = read_json(request, Feedback)
-        category = storable(feedback.category) if feedback.label == "spam" else ""
+        category = known_category(feedback.category) if feedback.label == "spam" else ""
         give_feedback(self.message(message_id), feedback.label, category, trusted=Scope.TRUSTED in self.grant.scopes)
         return Response(answer_for(self.message(message_id)))
 

@@ -14,7 +14,7 @@ from moderation.api.schema import operation
 from moderation.engine.limits import MAX_TEXT_LENGTH
 from moderation.models.messages import new_ids
 from moderation.services.answers import Answer
-from moderation.services.messages import Name, Submission, moderate_messages, waiting_repeats
+from moderation.services.messages import Name, Submission, moderate_messages, moderate_unless_waiting
 from moderation.services.scenes import served_scene
 
 CATEGORIES = (
@@ -30,7 +30,7 @@ Text = Annotated[str, msgspec.Meta(max_length=MAX_TEXT_LENGTH)]
 
 class InputPart(msgspec.Struct):
     type: Literal["text", "image_url"]
-    text: Text = ""
+    text: Text | None = None
 
 
 class ModerationRequest(msgspec.Struct):
@@ -66,11 +66,8 @@ class ModerationsView(KeyView):
         submissions = [Submission(text, scene, author=body.author, store=body.store) for text in _texts(body.input)]
         # The SDK retries with no id of its own, but says that it is retrying.
         is_retry = request.headers.get("X-Stainless-Retry-Count", "0") != "0"
-        known = waiting_repeats(submissions, self.grant.client_id) if is_retry else {}
-        fresh = iter(
-            moderate_messages([new for n, new in enumerate(submissions) if n not in known], self.grant.client_id)
-        )
-        results = [_result(known.get(n) or next(fresh), flag_review) for n in range(len(submissions))]
+        moderate = moderate_unless_waiting if is_retry else moderate_messages
+        results = [_result(verdict, flag_review) for verdict in moderate(submissions, self.grant.client_id)]
         return Response(ModerationResponse(f"modr-{new_ids(1)[0]}", "menshen", results))
 
 
@@ -84,7 +81,9 @@ def _texts(given: str | list[str | InputPart]) -> list[str]:
     parts = [item for item in given if isinstance(item, InputPart)]
     if any(part.type != "text" for part in parts):
         raise Refusal("Menshen moderates text, not images.", field="input")
-    texts = [item if isinstance(item, str) else item.text for item in given]
+    if any(part.text is None for part in parts):
+        raise Refusal("A text part needs its `text`.", field="input")
+    texts = [item if isinstance(item, str) else str(item.text) for item in given]
     if not parts:
         return texts
     if len(joined := "\n".join(texts)) > MAX_TEXT_LENGTH:
@@ -96,7 +95,9 @@ def _texts(given: str | list[str | InputPart]) -> list[str]:
 
 def _result(verdict: Answer, flag_review: bool) -> Moderation:
     flagged = is_flagged(verdict, flag_review)
-    named = {OPENAI_NAMES.get(category, "spam") for category in verdict.categories} or {"spam"}
+    masked_only = {hit.category for hit in verdict.hits if hit.action == "mask"}
+    masked_only -= {hit.category for hit in verdict.hits if hit.action in ("review", "block")}
+    named = {OPENAI_NAMES.get(category, "spam") for category in set(verdict.categories) - masked_only} or {"spam"}
     scores = dict.fromkeys(CATEGORIES, 0.0)
     if verdict.decided_by == "reviewer":
         scores |= dict.fromkeys(named, float(flagged))

@@ -1,16 +1,16 @@
-"""Samples. A client sees the imported ones and its own, never another client's."""
+"""Samples. A client sees its own alone: imported ones may be private too."""
 
 from datetime import datetime
 from typing import Annotated, Literal, cast
 
 import msgspec
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from moderation.api.base import KeyView
 from moderation.api.codec import read_json, read_query
-from moderation.api.feedback import CategoryCode, Feedback
+from moderation.api.feedback import CategoryCode, Feedback, known_category
 from moderation.api.paging import Cursor, read_one, read_page
 from moderation.api.schema import operation
 from moderation.engine.limits import MAX_TEXT_LENGTH
@@ -55,9 +55,7 @@ class OwnSamplesView(KeyView):
     scope = Scope.TRUSTED
 
     def samples(self) -> QuerySet[Sample]:
-        imported = Q(client=None, message=None)
-        samples = Sample.objects.visible().filter(imported | Q(client=self.grant.client_id))
-        return self.in_scenes(samples.select_related("message"))
+        return self.in_scenes(Sample.objects.filter(client=self.grant.client_id).select_related("message"))
 
 
 class SamplesView(OwnSamplesView):
@@ -76,7 +74,7 @@ class SamplesView(OwnSamplesView):
         self.check_scene(new.scene)
         scene = get_scene(new.scene)
         sample = add_sample(
-            storable(new.text), new.label, storable(new.category), scene, client_id=self.grant.client_id
+            storable(new.text), new.label, known_category(new.category), scene, client_id=self.grant.client_id
         )
         return Response(_item(sample), status=201)
 
@@ -91,7 +89,7 @@ class SampleView(OwnSamplesView):
     def patch(self, request: Request, sample_id: int) -> Response:
         """Correct a sample. Where a decision made it, this is a new decision."""
         correction, sample = read_json(request, Feedback), read_one(self.samples(), sample_id)
-        relabel_sample(sample, correction.label, storable(correction.category), author=None, among=self.samples())
+        relabel_sample(sample, correction.label, known_category(correction.category), author=None, among=self.samples())
         return Response(_item(read_one(self.samples(), sample_id)))
 
     @operation(returns=None, status=204)

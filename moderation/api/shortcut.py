@@ -4,6 +4,9 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import get_resolver
 from rest_framework.response import Response
 
+from moderation.api.health import healthz
+
+API_PREFIXES = ("/api/v1/", "/v1/")
 Handler = Callable[[HttpRequest], HttpResponse]
 
 
@@ -12,7 +15,9 @@ def api_shortcut(get_response: Handler) -> Handler:
     routes = get_resolver("moderation.api.urls")
 
     def handle(request: HttpRequest) -> HttpResponse:
-        if not request.path_info.startswith(("/api/v1/", "/v1/")):
+        if request.path_info == "/healthz":  # a probe knows no host name
+            return healthz(request)
+        if not request.path_info.startswith(API_PREFIXES):
             return get_response(request)
         request.resolver_match = match = routes.resolve(request.path_info)
         response = match.func(request, **match.kwargs)

@@ -37,6 +37,7 @@ class Answer(msgspec.Struct, gc=False):
     versions: Versions | None
     clues: Sequence[Clue] = ()
     decision: Decided | None = None
+    erased: bool = False
 
 
 def status_after(verdict: Verdict | None, *, shadow: bool) -> MessageStatus:
@@ -77,7 +78,7 @@ def answer_for(message: Message) -> Answer:
     )
     found.status = cast(MessageStatus, message.status)
     if message.erased:
-        found.masked = None
+        found.masked, found.erased = None, True
     if message.decided_at:
         action = cast(Literal["pass", "block"], message.decided_action)
         found.decision = Decided(action, message.decided_category or None, message.decided_at)

@@ -12,7 +12,7 @@ from moderation.services.decisions import decide, decided_by_people
 
 
 def give_feedback(message: Message, label: str, category: str, *, trusted: bool) -> None:
-    """A trusted client's word is a decision. Any other's only brings the message before a reviewer."""
+    """A trusted client's word is a decision. Any other's, if it disagrees, brings the message to a reviewer."""
     action: Literal["pass", "block"] = "block" if label == Label.SPAM else "pass"
     _score_if_pending(message)
     with transaction.atomic():
@@ -22,7 +22,7 @@ def give_feedback(message: Message, label: str, category: str, *, trusted: bool)
             return  # a retry, or agreement with a reviewer
         if trusted:
             decide(message.pk, action, category=category, reviewer=None)
-        else:
+        elif action != (message.decided_action or message.action):
             queue.raise_for_review(message, Reason.FEEDBACK, f"{label} {category}".strip())
 
 

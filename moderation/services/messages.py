@@ -75,8 +75,8 @@ def accept_messages(submissions: Sequence[Submission], client_id: int | None) ->
     return answers
 
 
-def waiting_repeats(submissions: Sequence[Submission], client_id: int) -> dict[int, Answer]:
-    """For a retry that has no ids: by index, the same messages from moments ago that wait for a reviewer."""
+def moderate_unless_waiting(submissions: Sequence[Submission], client_id: int) -> list[Answer]:
+    """For repeats that have no ids: one that was sent moments ago, and waits for a reviewer, is not queued again."""
     arrivals = _arrivals(submissions)
     items = QueueItem.objects.filter(
         pk__gte=first_id_at(timezone.now() - RETRY_WINDOW),
@@ -86,8 +86,9 @@ def waiting_repeats(submissions: Sequence[Submission], client_id: int) -> dict[i
     waiting = {
         (old.scene_id, old.digest, old.author): old for old in (i.message for i in items.select_related("message"))
     }
-    keys = ((arrival.served.policy.scene, arrival.digest, arrival.author) for arrival in arrivals)
-    return {index: answer_for(waiting[key]) for index, key in enumerate(keys) if key in waiting}
+    repeats = [waiting.get((new.served.policy.scene, new.digest, new.author)) if new.id else None for new in arrivals]
+    fresh = iter(moderate_messages([new for new, old in zip(submissions, repeats, strict=True) if not old], client_id))
+    return [answer_for(old) if old else next(fresh) for old in repeats]
 
 
 def _arrivals(submissions: Sequence[Submission]) -> list[Arrival]:

@@ -55,19 +55,24 @@ class _Staging:
     def add(self, records: list[Record]) -> None:
         fresh = self._first_sightings(records)
         stored = Sample.objects.visible().filter(digest__in=fresh).order_by("created_at")
-        by_digest: dict[str, tuple[int, str, str, bool]] = {}
-        # Filtering by scene in SQL would tempt SQLite to scan the scene's index.
-        for key, scene, pk, label, category, message in stored.values_list(
-            "digest", "scene", "pk", "label", "category", "message"
-        ):
-            if scene == self._scene.slug and (message or key not in by_digest or not by_digest[key][3]):
-                by_digest[key] = (pk, label, category, bool(message))
+        imported: dict[str, tuple[int, str, str]] = {}
+        outranking: dict[str, str] = {}
+        columns = ("digest", "scene", "batch", "pk", "label", "category")
+        for key, scene, batch, pk, label, category in stored.values_list(*columns):
+            if scene != self._scene.slug:  # filtering in SQL would tempt SQLite to scan the scene's index
+                continue
+            if batch:
+                imported[key] = (pk, label, category)
+            else:
+                outranking[key] = label
 
         now, rows = stored_now(), []
         for key, (text, label, category) in fresh.items():
-            if key in by_digest:
-                self._reconcile(label, category, *by_digest[key])
+            self.counts.contradicted += outranking.get(key, label) != label
+            if key in imported:
+                self._reconcile(label, category, *imported[key])
             else:
+                # Also where someone has labelled it: their sample may be erased, and the import's must outlast that.
                 rows.append((self._scene.slug, self.batch.pk, now, key, text, label, category))
                 self.counts.spam += label == "spam"
                 self.counts.ham += label == "ham"
@@ -108,11 +113,9 @@ class _Staging:
                 self.counts.contradicted += 1
         return fresh
 
-    def _reconcile(self, label: str, category: str, pk: int, old_label: str, old_category: str, decided: bool) -> None:
-        if label == old_label and (decided or category in ("", old_category)):
+    def _reconcile(self, label: str, category: str, pk: int, old_label: str, old_category: str) -> None:
+        if label == old_label and category in ("", old_category):
             self.counts.known += 1
-        elif decided:
-            self.counts.contradicted += 1
         else:
             self._corrections.append((label, category, pk))
             self.counts.corrected += 1

@@ -13,6 +13,7 @@ from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet
 from django.utils import timezone
 
 from menshen.support.database import chunks, forget_overwritten, lock
+from menshen.support.errors import Refusal
 from moderation.engine.text import digest
 from moderation.models import Label, Sample, Scene
 from moderation.services.decisions import decide
@@ -46,12 +47,16 @@ class Corpus:
 
 
 def current_samples(scene: str | None = None) -> Iterator[CurrentSample]:
-    """The samples of a scene, or of all, oldest first. Of those with one text, the newest decision's stands."""
+    """The samples of a scene, or of all, oldest first.
+
+    Of those with one text, a decision's outranks a client's, which outranks an import's. Then the newest stands.
+    """
     samples = Sample.objects.visible().with_content().order_by("pk")
     if scene:
         samples = samples.filter(scene=scene)
-    decided = samples.exclude(message=None).order_by("created_at").values_list("scene", "digest", "pk")
-    standing = {(slug, key): pk for slug, key, pk in decided}
+    given = samples.filter(batch=None).order_by("created_at").values_list("scene", "digest", "pk", "message")
+    ranked = sorted(given, key=lambda row: row[3] is not None)
+    standing = {(slug, key): (pk, message is not None) for slug, key, pk, message in ranked}
     is_recent = ExpressionWrapper(Q(created_at__gt=timezone.now() - RECENT), BooleanField())
     rows = samples.values_list("pk", "scene", "digest", F("content"), "label", "category", is_recent)
     # A page at a time: one long read would keep SQLite from trimming its log.
@@ -59,8 +64,9 @@ def current_samples(scene: str | None = None) -> Iterator[CurrentSample]:
     while page := list(rows.filter(pk__gt=last)[:PAGE]):
         last = page[-1][0]
         for pk, slug, key, text, label, category, recent in page:
-            if (decided_pk := standing.get((slug, key))) in (None, pk):
-                yield CurrentSample(pk, slug, key, text, label == "spam", category, decided_pk == pk, recent)
+            standing_pk, decided = standing.get((slug, key), (pk, False))
+            if standing_pk == pk:
+                yield CurrentSample(pk, slug, key, text, label == "spam", category, decided, recent)
 
 
 def read_corpus(scene: str | None = None) -> Corpus:
@@ -81,15 +87,19 @@ def read_corpus(scene: str | None = None) -> Corpus:
 
 @transaction.atomic
 def add_sample(text: str, label: str, category: str, scene: Scene, *, client_id: int | None) -> Sample:
-    """A trusted client's sample. Sending a text again corrects its label."""
-    lock("sample imports")
+    """A trusted client's sample, or with no client a mail user's. Sending a text again corrects its label."""
+    if not text.strip():
+        raise Refusal("A sample needs a text.", field="text")
+    lock("decisions")
+    own = (
+        Sample.objects.filter(client=client_id)
+        if client_id
+        else Sample.objects.filter(client=None, batch=None, message=None)
+    )
+    if copies := _copies(scene.slug, [digest(text)], own):
+        relabel_sample(own.get(pk=copies[0]), label, category, author=None, among=own)
+        return own.get(pk=copies[0])
     fields = {"text": text, "label": label, "category": category}
-    same = Sample.objects.visible().filter(digest=digest(text), message=None)
-    for sample in same.filter(Q(client=None) | Q(client=client_id)):
-        if sample.scene_id == scene.slug:
-            sample.label, sample.category = label, category
-            sample.save(update_fields=["label", "category"])
-            return sample
     return Sample.objects.create(scene=scene, digest=digest(text), client_id=client_id, **fields)
 
 

@@ -50,6 +50,14 @@ def test_a_chunked_body_is_read(site):
     assert len(httpx.post(f"{site.url}/api/v1/moderate", content=pieces, headers=headers).json()["masked"]) == 90_000
 
 
+@pytest.mark.parametrize("parameter", ["charset=utf-8", "charset=hex", "x*=bogus''%41"])
+def test_parameters_of_the_content_type_are_ignored(site, parameter):
+    headers = {"Authorization": f"Bearer {site.key}", "Content-Type": f"application/json; {parameter}"}
+    assert (
+        httpx.post(f"{site.url}/api/v1/moderate/batch?a", content='{"items": []}', headers=headers).status_code == 200
+    )
+
+
 def test_schemathesis_finds_no_server_error_and_no_breach_of_the_schema(site, tmp_path):
     key = site.run("create_api_key", "fuzzer", "--scope=trusted", "--scope=lexicon").stdout.strip()
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
@@ -61,9 +69,8 @@ def test_schemathesis_finds_no_server_error_and_no_breach_of_the_schema(site, tm
         f"--checks={checks}",
     ]
     command += ["-H", f"Authorization: Bearer {key}", "--seed=1", "--phases=fuzzing", "--max-examples=12"]
-    # It must not change or delete the words that other tests rely on.
-    command += ["--exclude-path=/api/v1/entries/{entry_id}", "--suppress-health-check=all"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run([*command, "--suppress-health-check=all"], cwd=tmp_path, capture_output=True, text=True)
+    site.run("import_lexicon", "--starter")  # it may have deleted words that other tests rely on
     assert done.returncode == 0, done.stdout
 
 

@@ -35,6 +35,11 @@ def test_parts_are_one_text_and_images_are_refused(api):
     assert [result["flagged"] for result in api.send(OPENAI, {"input": parts}).json()["results"]] == [True]
     refused = api.send(OPENAI, {"input": [{"type": "image_url", "image_url": {"url": "data:,"}}]})
     assert (refused.status_code, refused.json()["error"]["param"]) == (400, "input")
+    assert api.send(OPENAI, {"input": [{"type": "text", "content": "网上赌博"}]}).status_code == 400
+
+
+def test_a_masked_word_names_no_category(api):
+    assert flagged(api.send(OPENAI, {"input": "笨蛋，来刷单"}).json()["results"][0]) == (True, ["spam"])
 
 
 def test_a_retry_by_the_sdk_queues_nothing_again(api):
@@ -63,6 +68,12 @@ def test_dify_gets_its_pong(api):
 def test_dify_input(api, params, expected):
     body = {"point": "app.moderation.input", "params": {"app_id": "x", **params}}
     assert api.send(f"{DIFY}?reply=不行", body).json() == expected
+
+
+def test_dify_queues_an_unchanged_variable_once(api):
+    for turn in "一二三":
+        api.send(DIFY, {"point": "app.moderation.input", "params": {"inputs": {"a": "招人刷单"}, "query": turn}})
+    assert QueueItem.objects.count() == 1
 
 
 def test_dify_output_is_masked_and_not_stored(api):

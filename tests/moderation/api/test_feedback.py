@@ -6,7 +6,9 @@ from django.apps import apps
 from moderation.models import Decision, Message, QueueItem, Sample, Scene
 from moderation.services import scoring
 from moderation.services.decisions import decide
+from moderation.services.samples import current_samples
 from tests.conftest import Api
+from tests.corpus import write_jsonl
 
 
 @pytest.fixture
@@ -20,6 +22,29 @@ def test_feedback_and_reports_only_queue_the_message(api, suffix, body):
     answers = [api.send(route, body).json() for _ in range(2)]
     assert [(answer["action"], answer["decision"]) for answer in answers] == [("pass", None)] * 2
     assert (QueueItem.objects.count(), Sample.objects.count()) == (1, 0)
+
+
+def test_feedback_that_agrees_costs_no_reviewer(api):
+    route = f"/api/v1/messages/{api.moderate('你好')['id']}/feedback"
+    assert api.send(route, {"label": "ham"}).status_code == 200
+    assert api.send(route, {"label": "spam", "category": "自己编的"}).json()["error"]["field"] == "category"
+    assert not QueueItem.objects.exists()
+
+
+def test_a_client_neither_sees_nor_changes_imported_samples(trusted, command, tmp_path):
+    path = write_jsonl(tmp_path / "mail.jsonl", [{"text": text, "label": "ham"} for text in ("私信", "先发的")])
+    first = trusted.send("/api/v1/samples", {"text": "先发的", "label": "spam"}).json()
+    command("import_samples", path)
+    assert trusted.get("/api/v1/samples").json()["results"] == [first]
+    assert {sample.text: sample.is_spam for sample in current_samples()} == {"私信": False, "先发的": True}
+    trusted.delete(f"/api/v1/samples/{first['id']}")
+    assert {sample.text: sample.is_spam for sample in current_samples()} == {"私信": False, "先发的": False}
+
+
+def test_a_sample_corrects_the_clients_own_decision(trusted):
+    trusted.send(f"/api/v1/messages/{trusted.moderate('好的')['id']}/feedback", {"label": "spam"})
+    assert trusted.send("/api/v1/samples", {"text": "好的", "label": "ham"}).json()["label"] == "ham"
+    assert ([sample.is_spam for sample in current_samples()], trusted.moderate("好的")["action"]) == ([False], "pass")
 
 
 def test_trusted_feedback_is_one_decision_and_one_sample(trusted):
@@ -53,7 +78,8 @@ def test_erasure_leaves_the_text_in_no_table(api, list_word):
     assert not any(piece in stored for piece in ("秘密", "香yan", "小号甲"))
     assert (Sample.objects.count(), Decision.objects.count()) == (0, 1)
     assert Scene.objects.get(slug="default").samples_erased_at
-    assert api.get(f"/api/v1/messages/{sent['id']}").json()["masked"] is None
+    after = api.get(f"/api/v1/messages/{sent['id']}").json()
+    assert (after["masked"], after["erased"]) == (None, True)
     assert api.moderate("秘密香yan批发")["decided_by"] == "lexicon"
 
 

@@ -127,9 +127,11 @@ def test_any_text_gets_a_verdict(api, list_word, trained, route, text):
         (BATCH, {"items": [{"text": "a"}, {"text": None}]}, (400, "invalid", "items[1].text")),
         (BATCH, {"items": [{"text": "a"}, {"text": "b", "scene": "x"}]}, (400, "unknown_scene", "items[1].scene")),
         (BATCH, {"items": [{"text": "a"}] * 1001}, (400, "too_long", "items")),
+        (BATCH, {"items": [{}] * 60_000}, (400, "too_long", None)),
+        (BATCH, b'"' + b'\\"' * 200_000, (400, "malformed_json", None)),
         (f"{MODERATE}/", {"text": "a"}, (404, "not_found", None)),
     ],
-    ids=range(17),
+    ids=range(19),
 )
 def test_a_bad_request_is_named_and_stores_nothing(api, route, body, expected):
     raw = body if isinstance(body, bytes) else json.dumps(body)
@@ -139,6 +141,18 @@ def test_a_bad_request_is_named_and_stores_nothing(api, route, body, expected):
 
 def test_a_body_past_the_limit_is_refused_unread(api):
     assert problem(api.send(MODERATE, {"text": "a"}, CONTENT_LENGTH=str(2**40))) == (413, "too_large", None)
+
+
+def test_commas_and_quotes_inside_a_text_are_not_values(api):
+    assert api.moderate('",' * 50_000)["action"] == "pass"
+
+
+def test_too_many_query_parameters_are_refused(api):
+    assert problem(api.get("/api/v1/decisions?" + "a=1&" * 1001)) == (400, "invalid", None)
+
+
+def test_the_health_check_needs_no_key_and_no_host_name(db):
+    assert Client().get("/healthz", headers={"Host": "10.1.2.3"}).status_code == 200
 
 
 def test_the_content_type_and_the_method_are_checked(api):
