@@ -28,7 +28,6 @@ LONGEST_RUN = 4  # of one character, at the start of a disguised word
 # may lose LEEWAY by replacing it, and a dearer one must gain as much.
 CLOSE_READING, LEEWAY = 5.0, 2.5
 MOST_FOLLOWERS = 64  # checking more is left to the walk, whose work is bounded
-MOST_OPTIONS = 256  # of one unit
 
 
 @kernel
@@ -54,10 +53,10 @@ def list_options(units: np.ndarray, language: Language, lexicon: Lexicon, option
     end.first_option, end.last_option, end.third_bits = first, first, 0
     for remaining in range(len(units) - 1):
         start = len(units) - 2 - remaining & LOW_BITS
-        if first < MOST_OPTIONS:
-            return False
         unit, following = units[start], units[start + 1]
         first = _add_options(units, language, start, options, first)
+        if first == 0:
+            return False
         unit.first_option, unit.last_option, unit.third_bits = first, following.first_option, 0
         for index in range(first, following.first_option):
             unit.third_bits |= 1 << options[index].symbol % THIRD_BITS
@@ -112,14 +111,15 @@ def _add(
 ) -> int:
     """Add an option, and if its character is repeated, another that takes in the repeats."""
     after = integer(units[start].run_end) if end == start + 1 else end
-    while True:
+    while first:
         first = first - 1 & LOW_BITS
         option = options[first]
         option.symbol, option.branch, option.least_cost = symbol, branch, cost
         option.start, option.end, option.after = start, end, after
         if after == end:
-            return first
+            break
         after = end
+    return first
 
 
 @inner

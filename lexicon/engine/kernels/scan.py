@@ -17,7 +17,7 @@ from lexicon.engine.kernels.layout import (
     Lexicon,
     Workspace,
 )
-from lexicon.engine.kernels.options import MOST_OPTIONS, list_options
+from lexicon.engine.kernels.options import list_options
 from lexicon.engine.kernels.units import describe
 from lexicon.engine.kernels.walk import MOST_STEPS, walk
 
@@ -48,7 +48,7 @@ def scan(
     for text in range(len(bounds) - 1):
         longest = max(longest, folded_bounds[text + 1] - folded_bounds[text])
     all_units = np.empty(longest + 1, UNIT)
-    options, matches = np.empty(4 * longest + 2 * MOST_OPTIONS, OPTION), np.empty(len(literals) + 64, MATCH)
+    options, matches = np.empty(4 * longest + 64, OPTION), np.empty(len(literals) + 64, MATCH)
     stack, path = np.empty(MOST_STEPS, STEP), np.empty(MOST_STEPS, OPTION)
     count = literal = integer(0)
     for text in range(len(bounds) - 1):
