@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numba
 import numpy as np
+from numba import int64
 
 from classifier.engine.alphabet import DIGIT, HAN, KINDS, LETTER, SPACE, alphabet
 from classifier.engine.families import FAMILY_BITS, FAMILY_MASK, Family
@@ -103,9 +104,9 @@ def _hash_ngrams(
         node = spelled = spelled_at = 0  # the state of reading the current word as pinyin; node is -1 if it is not
 
         for at in range(length + 1):  # a blank after the end closes the last word
-            raw = np.int64(codes[offset + at]) if at < length else BLANK
-            char = np.int64(restored[offset + at]) if at < length else BLANK
-            kind = np.int64(kinds[char])
+            raw = int64(codes[offset + at]) if at < length else BLANK
+            char = int64(restored[offset + at]) if at < length else BLANK
+            kind = int64(kinds[char])
             end = min(at + 1, length)
             if at < length:
                 shapes[text, COUNT + kind] += 1
@@ -143,7 +144,7 @@ def _hash_ngrams(
                     if not pinyin_steps[node, letter] and pinyin_ends[node] and spelled < MAX_PINYIN_SYLLABLES - 1:
                         heard[spelled, 0], heard[spelled, 1], heard[spelled, 2] = pinyin_ends[node], spelled_at, at
                         node, spelled, spelled_at = 0, spelled + 1, at
-                    node = np.int64(pinyin_steps[node, letter]) or -1
+                    node = int64(pinyin_steps[node, letter]) or -1
             else:
                 if word:
                     size = emit(size, Family.WORD, word, word_at, at)
@@ -206,7 +207,7 @@ def _keep_distinct(keys: np.ndarray, bounds: np.ndarray) -> np.ndarray:
             else:
                 count = counts[slot] + 1
                 counts[slot] = count
-                keys[np.uint64(size)] = _key(Family.REPEAT.value, _mix(np.int64(key), count))
+                keys[np.uint64(size)] = _key(Family.REPEAT.value, _mix(int64(key), count))
                 size += (count & (count - 1) == 0) & (key & FAMILY_MASK <= Family.WORD.value)
         start, bounds[text] = bounds[text], size
     return keys[:size]

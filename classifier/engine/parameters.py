@@ -55,7 +55,7 @@ class Linear:
 
 @dataclass(frozen=True)
 class Stacker:
-    """A weighted vote of the linear models, corrected by boosted trees. Each tree is complete, stored level by level."""
+    """A weighted vote of the linear models, corrected by boosted trees. The trees are complete, level by level."""
 
     vote: np.ndarray  # a weight for naive Bayes and for each SVM, then the intercept
     columns: np.ndarray  # [tree, node]: the column of evidence that the node reads

@@ -5,6 +5,7 @@ What fits is judged by the samples' own pairs of characters, without their label
 
 import numba
 import numpy as np
+from numba import int64
 
 from classifier.engine.parameters import Spelling
 
@@ -52,30 +53,28 @@ def _restore(
             meant, cost = options[chars[at], option, 0], options[chars[at], option, 1]
             if meant == 0:
                 break
-            backward, onward = np.int64(affinities[left, meant]), np.int64(affinities[meant, right])
+            backward, onward = int64(affinities[left, meant]), int64(affinities[meant, right])
             support = max(backward, onward)
             for next_option in range(options.shape[1] if is_next_odd else 0):
                 next_meant = options[chars[at + 1], next_option, 0]
-                together = np.int64(affinities[meant, next_meant])
+                together = int64(affinities[meant, next_meant])
                 if together >= CONVINCING:
-                    change = (
-                        np.int64(surprisals[right]) - surprisals[next_meant] - options[chars[at + 1], next_option, 1]
-                    )
+                    change = int64(surprisals[right]) - surprisals[next_meant] - options[chars[at + 1], next_option, 1]
                     change += affinities[next_meant, ids[at + 2]] if at + 2 < end else 0
                     support, onward = together, max(onward, together + min(change, 0) // 2)
             score = backward + onward - surprisals[meant] - cost
             if support >= CONVINCING and score > best_score:
-                best, best_score = np.int64(meant), score
+                best, best_score = int64(meant), score
         return best, best_score
 
     for text in range(len(bounds) - 1):
         end, left = bounds[text + 1], 0
         for at in range(bounds[text], end):
-            char, best = chars[at], np.int64(ids[at])
+            char, best = chars[at], int64(ids[at])
             if char == 0:
                 continue
             if fits[at] < PLAUSIBLE and FIRST_RESTORED < char < len(numbers) and affinities[left, best] < PLAUSIBLE:
-                as_written = np.int64(affinities[left, best]) + fits[at] - surprisals[best]
+                as_written = int64(affinities[left, best]) + fits[at] - surprisals[best]
                 meant, score = best_option(at, end, left)
                 gain, length = score - as_written, 1
                 for split in range(split_starts[char], split_starts[char + 1]):
@@ -84,10 +83,10 @@ def _restore(
                         continue
                     if parts == 3 and splits[split, 1] != chars[at + 2]:
                         continue
-                    whole, after = np.int64(splits[split, 2]), ids[at + parts] if at + parts < end else np.uint16(0)
-                    score = np.int64(affinities[left, whole]) + affinities[whole, after] - surprisals[whole]
+                    whole, after = int64(splits[split, 2]), ids[at + parts] if at + parts < end else np.uint16(0)
+                    score = int64(affinities[left, whole]) + affinities[whole, after] - surprisals[whole]
                     for part in range(at + 1, at + parts):
-                        score += np.int64(surprisals[ids[part]]) - fits[part] - SPLIT_COST
+                        score += int64(surprisals[ids[part]]) - fits[part] - SPLIT_COST
                     if score - as_written > gain:
                         meant, gain, length = whole, score - as_written, parts
                 if gain > 0:

@@ -53,7 +53,7 @@ def _unseen_calls(
     calls = held_out.called_spam[places]
     is_new = ~np.isin(groups, groups[was_sample])
     if is_new.any():
-        new_texts = [texts[index] for index in np.flatnonzero(is_new)]
+        new_texts = [texts[index] for index in np.flatnonzero(is_new).tolist()]
         calls[is_new] = model.score(new_texts, model.thresholds(Budget())).score >= 0.5
     return calls, was_sample | is_new
 

@@ -28,7 +28,7 @@ def fit_spelling(texts: Sequence[str]) -> Spelling:
     letters = alphabet()
     chars = letters.fold[code_points([f"{text}\n" for text in texts[::stride]])[0]]
     chars[chars >= RESTORED_POINTS] = 0
-    han = np.count_nonzero(letters.kind[chars] == HAN)
+    han = int((letters.kind[chars] == HAN).sum())
     points = RESTORED_POINTS if han >= MIN_TEXT else 0
 
     counts = np.bincount(chars, minlength=points)[:points]

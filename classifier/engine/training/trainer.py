@@ -63,7 +63,7 @@ def train(
     report(0.85, "Learning from all samples")
     weights = np.where(must_learn & ((log_odds >= 0) != is_spam), LESSON_WEIGHT, 1).astype(np.float32)
     linear = _fit_linear(corpus, np.arange(len(texts)), is_spam, weights, min_count)
-    is_kept = linear.counts.any(axis=0)
+    is_kept = linear.counts.sum(axis=0) > 0
     fingerprints, first = np.unique(grouping.fingerprints.astype(np.uint32), return_index=True)
     x, y, unseen_odds = (array[representatives].astype(np.float32) for array in (evidence.x, evidence.y, log_odds))
     parameters = Parameters(
