@@ -5,6 +5,7 @@ python -m docs.take_screenshots [--language zh-hans]
 
 import argparse
 import io
+import os
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -40,6 +41,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--language", choices=["en", "zh-hans"], default="en")
     language = parser.parse_args().language
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"  # where `Installation` finds its lookup tables
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         demo = Installation(Path(folder))
         try:

@@ -38,10 +38,8 @@ class SceneForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial |= self.instance.detectors
-        self.initial |= {
-            name: self.instance.category_actions.get(code, "") for name, code in self.category_codes.items()
-        }
+        actions = {name: self.instance.category_actions.get(code, "") for name, code in self.category_codes.items()}
+        self.initial = {**self.initial, **self.instance.detectors, **actions}
 
     def save(self, commit: bool = True) -> Scene:
         chosen = self.cleaned_data

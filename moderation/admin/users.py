@@ -58,8 +58,8 @@ class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         return super().get_queryset(request).prefetch_related("groups")
 
-    def get_form(self, request: HttpRequest, obj: User | None = None, **kwargs: Any) -> Any:
-        form = super().get_form(request, obj, **kwargs)
+    def get_form(self, request: HttpRequest, obj: User | None = None, change: bool = False, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, change=change, **kwargs)
         if obj != request.user:
             return form
 
@@ -85,7 +85,7 @@ class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
 
     @admin.display(description=_("Role"))
     def shown_role(self, user: User) -> str:
-        return role.label if (role := role_of(user)) else "—"
+        return str(role.label) if (role := role_of(user)) else "—"
 
     @admin.action(description=_("Unlock sign-in"), permissions=["change"])
     def unlock(self, request: HttpRequest, queryset: QuerySet[User]) -> None:

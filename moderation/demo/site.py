@@ -1,6 +1,7 @@
 """Fills an empty installation with a week of work."""
 
 from datetime import datetime, timedelta
+from email.message import EmailMessage
 from random import Random
 from uuid import UUID, uuid4
 
@@ -13,11 +14,13 @@ from menshen.support.commands import stage_bar
 from menshen.support.errors import Refusal
 from moderation.demo.past import store_at
 from moderation.demo.texts import Writer
+from moderation.engine.mail.envelope import Address, Envelope
 from moderation.engine.records import Record
 from moderation.engine.text import digest
-from moderation.models import DEFAULT_SCENE, Client, Decision, Message, Run, Sample, Scene
+from moderation.models import DEFAULT_SCENE, MAIL_SCENE, Client, Decision, Message, Run, Sample, Scene
 from moderation.services import claims, first_run, queue
 from moderation.services.judging import judge
+from moderation.services.mail_intake import MailOptions, filter_mail
 from moderation.services.mining import mine_candidates
 from moderation.services.roles import Role, give_role
 from moderation.services.runs import perform_now
@@ -35,6 +38,7 @@ COMMENTS = "comments"  # it has no samples, so it shows a borrowed model
 BATCH_SIZES = {DEFAULT_SCENE: (150, 330), COMMENTS: (10, 20)}
 SPAM_SHARE = 0.15
 WAVE_SIZE = 9
+MAILS = 8
 
 
 def fill_demo() -> None:
@@ -45,7 +49,7 @@ def fill_demo() -> None:
         call_command("migrate", verbosity=0, skip_checks=True)
         first_run.fill_empty_lexicon()
         # Wider than the defaults, which would need more samples and far more traffic.
-        Scene.objects.filter(slug=DEFAULT_SCENE).update(ham_blocked_percent=0.5, audit_percent=4, daily_capacity=100)
+        Scene.objects.filter(slug=DEFAULT_SCENE).update(ham_blocked_percent=0.5, audit_percent=4, daily_capacity=120)
         Scene.objects.create(slug=COMMENTS, ham_blocked_percent=0.5, audit_percent=4, detectors={"link": "review"})
 
         progress(0.1, "training")
@@ -53,17 +57,28 @@ def fill_demo() -> None:
         import_samples(
             writer.messages(SAMPLES, 0.35), Scene.objects.get(slug=DEFAULT_SCENE), source="demo, model-labelled"
         )
-        perform_now(Run.Kind.TRAINING, DEFAULT_SCENE, train_scene, lambda fraction, stage: None)
+        perform_now(
+            Run.Kind.TRAINING, DEFAULT_SCENE, train_scene, lambda done, stage: progress(0.1 + 0.3 * done, "training")
+        )
 
         week = _Week(writer)
         for days_ago in reversed(range(DAYS)):
             progress(0.8 - 0.4 * days_ago / DAYS, "messages and decisions")
             week.live_through(days_ago)
+        _receive_mail(writer.messages(MAILS, 0.3))
         update_tallies()
 
-        progress(0.85, "mining")
-        perform_now(Run.Kind.MINING, None, mine_candidates, lambda fraction, stage: None)
-        progress(1, "done")
+        perform_now(Run.Kind.MINING, None, mine_candidates, lambda done, stage: progress(0.8 + 0.2 * done, "mining"))
+
+
+def _receive_mail(records: list[Record]) -> None:
+    """None is held: to release one, the demo would hand it to this machine's real mail server."""
+    for number, record in enumerate(records):
+        mail, sender = EmailMessage(), f"sender{number}@example.net"
+        mail["From"], mail["Subject"] = sender, record.text.split("，")[0]
+        mail.set_content(record.text)
+        envelope = Envelope(Address(sender), [Address("inbox@example.com")], "192.0.2.1")
+        filter_mail(mail.as_bytes(), MailOptions(scene=MAIL_SCENE), envelope=envelope)
 
 
 class _Week:

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Max, Sum
+from django.db.models import Count, Max, QuerySet, Sum
 from django.utils import timezone
 
 from menshen.support.database import lock
@@ -44,8 +44,7 @@ def read_tallies(first_day: date, scene: str | None = None) -> Counter[Key]:
     stored = Tally.objects.filter(day__gte=first_day, **({"scene": scene} if scene else {}))
     while True:
         cursor = _counted_until()
-        daily = stored.filter(kind=Kind.VERDICT).values_list("kind", "day", "scene", "name", "action", "count")
-        counts = Counter({Key(*key): count for *key, count in daily})
+        counts = _as_counts(stored.filter(kind=Kind.VERDICT))
         others = stored.filter(kind__in=[Kind.WORD, Kind.DECISION, Kind.OUTCOME])
         for kind, slug, name, action, count in others.values_list("kind", "scene", "name", "action").annotate(
             Sum("count")
@@ -62,6 +61,10 @@ def read_tallies(first_day: date, scene: str | None = None) -> Counter[Key]:
 
 def start_of(day: date) -> datetime:
     return timezone.make_aware(datetime.combine(day, time.min))
+
+
+def _as_counts(tallies: QuerySet[Tally]) -> Counter[Key]:
+    return Counter({Key(*key): count for *key, count in tallies.values_list(*Key._fields, "count")})
 
 
 def _counted_until() -> datetime:
@@ -109,8 +112,7 @@ def _add(counts: Counter[Key], cursor: datetime, until: datetime) -> bool:
     lock("tallies")
     if _counted_until() != cursor:
         return False
-    so_far = Tally.objects.filter(kind__in=Kind.values, day=next(iter(counts)).day).values_list(*Key._fields, "count")
-    before = {Key(*key): count for *key, count in so_far}
+    before = _as_counts(Tally.objects.filter(kind__in=Kind.values, day=next(iter(counts)).day))
     rows = [
         Tally(
             kind=key.kind,
@@ -118,7 +120,7 @@ def _add(counts: Counter[Key], cursor: datetime, until: datetime) -> bool:
             scene_id=key.scene,
             name=key.name,
             action=key.action,
-            count=before.get(key, 0) + count,
+            count=before[key] + count,
             counted_until=until,
         )
         for key, count in counts.items()

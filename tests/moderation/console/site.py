@@ -1,6 +1,7 @@
 """A small site with one of everything, and every address that the product has."""
 
 import re
+from collections import defaultdict
 from datetime import timedelta
 
 from django.contrib import admin
@@ -77,12 +78,10 @@ def addresses():
     known["number"] = ModelVersion.objects.last().pk
     for route in _routes(get_resolver().url_patterns):
         row = next((pk for prefix, pk in newest.items() if route.startswith(prefix)), 1)
-        values = known | {"number": row} if "lexicon" in route else known
+        values = defaultdict(lambda row=row: row, {} if "lexiconversion" in route else known)
         route = route.replace("(txt|csv|xlsx)", "csv").replace("(?:api/)?", "").replace("(?P<url>.*)", "nowhere")
-        route = re.sub(r"\(\?P(<\w+>).*?\)", r"\1", route)
-        yield "/" + re.sub(
-            r"[\\^$]|<(?:\w+:)?(\w+)>", lambda part: str(values.get(part[1], row)) * bool(part[1]), route
-        )  # noqa: B023
+        route = re.sub(r"\(\?P(<\w+>).*?\)|[\\^$]", r"\1", route)
+        yield "/" + re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", route).format_map(values)
 
 
 def _routes(patterns, prefix=""):

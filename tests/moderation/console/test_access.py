@@ -13,7 +13,7 @@ from moderation.services.roles import Role, role_of
 from moderation.services.tallies import update_tallies
 from tests.moderation.console.site import PASSWORD, addresses, arrive, colleague, furnish
 
-PUBLIC = r"/healthz|/api/docs|/api/openapi.json|/i18n/setlang/|/admin/login/"
+PUBLIC = r"/api/docs|/api/openapi.json|/i18n/setlang/|/admin/login/"
 STAFF = PUBLIC + r"|/|/admin/(search/|autocomplete/|logout/|password_change/.*|jsi18n/|r/.*|nowhere|lexicon/)?"
 REVIEWER = STAFF + r"|/queue/.*|/admin/moderation/(message|heldmail)/(?!export|.*erase).*"
 EDITOR = REVIEWER + r"|(/admin)?/lexicon/.*|/admin/moderation/(run|sample)/(?!.*delete).*"

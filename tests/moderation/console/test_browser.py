@@ -28,7 +28,8 @@ def serious_faults(page, rules=None, skipped="xss"):
         page.evaluate(Axe().axe_script)
     return page.evaluate(
         """async ([rules, skipped]) => {
-            const found = await axe.run({exclude: [skipped]}, {resultTypes: ["violations"], ...rules && {runOnly: rules}});
+            const options = {resultTypes: ["violations"], ...(rules && {runOnly: rules})};
+            const found = await axe.run({exclude: [skipped]}, options);
             const serious = found.violations.filter(fault => ["serious", "critical"].includes(fault.impact));
             return serious.flatMap(fault => fault.nodes.map(node => `${fault.id}: ${node.html.slice(0, 200)}`));
         }""",
