@@ -71,16 +71,18 @@ def count_queries(client: Client) -> None:
         print(f"/queue/{path}: {len(queries)} queries")
 
 
-def open_queue(page: Page, url: str) -> float:
+def open_queue(page: Page, url: str) -> list[float]:
+    """The milliseconds until the page has arrived, and until its first item is on it."""
     page.goto(url)
     page.wait_for_selector(READY)
-    return page.evaluate("window.firstItemAt")
+    return page.evaluate("[performance.getEntriesByType('navigation')[0].responseEnd, firstItemAt]")
 
 
 def time_loads(page: Page, url: str, web: psutil.Process) -> None:
     open_queue(page, url)  # fills the browser's cache
     before = cpu_seconds(web)
-    print(f"From navigation to the first item: {spread([open_queue(page, url) for _ in range(LOADS)])}")
+    arrived, filled = zip(*(open_queue(page, url) for _ in range(LOADS)), strict=True)
+    print(f"From navigation to the page: {spread(arrived)}; to its first item: {spread(filled)}")
     print(f"  CPU for each: server {1000 * (cpu_seconds(web) - before) / LOADS:.0f} ms")
 
 
@@ -104,7 +106,7 @@ def time_presses(page: Page, url: str, web: psutil.Process) -> None:
 
 def main() -> None:
     site, port = Installation(settings.HOME), free_port()
-    print(f"{Message.objects.count():,} messages, {QueueItem.objects.count():,} waiting")
+    print(f"{Message.objects.count():,} messages, {QueueItem.objects.count():,} waiting; load {os.getloadavg()[0]:.1f}")
     group_backlog()
     reviewer = User.objects.create_user(f"benchmark-{secrets.token_hex(4)}", is_staff=True)
     give_role(reviewer, Role.REVIEWER)

@@ -83,7 +83,7 @@ def test_audits_reports_shadows_and_what_is_being_read_do_not_expire(api, send, 
 def test_an_undo_back_to_an_expiry_is_nobodys_word_again(api, send, desk):
     [pk] = send(ADVERT)
     wait_too_long("pass")
-    api.send(f"/api/v1/messages/{pk.hex}/feedback", {"label": "ham"})
+    api.send(f"/api/v1/messages/{pk.hex}/feedback", {"label": "spam"})
     desk.decide("block")
     desk.undo()
     assert (Message.objects.get().decided_action, Sample.objects.count()) == ("pass", 0)
