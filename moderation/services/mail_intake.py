@@ -57,7 +57,7 @@ def filter_mail(
     served = served_scene(options.scene)
     scene = served.scene
     mail, key, verdict = _judge(raw, served, envelope)
-    policy = MailPolicy.objects.filter(scene=scene.slug).first() or MailPolicy()
+    policy = _policy(scene.slug)
     fate = _fate(verdict, policy, len(raw)) if envelope and not scene.shadow else "deliver"
     text, reference, author = storable(mail.text), stored_name(options.client_id), stored_name(options.author)
     result = answer(None, scene.slug, reference or None, text, verdict, shadow=scene.shadow)
@@ -99,6 +99,12 @@ def _judge(raw: bytes, served: ServedScene, envelope: Envelope | None) -> tuple[
     if mail.problem:
         mark_unread(verdict)
     return mail, key, verdict
+
+
+def _policy(slug: str) -> MailPolicy:
+    # Plain SQL, as every mail runs it.
+    rows = MailPolicy.objects.raw(f"SELECT * FROM {MailPolicy._meta.db_table} WHERE scene_id = %s", [slug])
+    return rows[0] if rows else MailPolicy()
 
 
 def _fate(verdict: Verdict, policy: MailPolicy, size: int) -> Fate:
