@@ -7,6 +7,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
+from unfold.paginator import InfinitePaginator
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 from menshen.support.pages import signed_in
@@ -25,6 +26,8 @@ class SampleAdmin(ModelAdmin):
     actions = ["label_spam", "label_ham"]
     ordering = ["-pk"]
     show_full_result_count = False
+    paginator = InfinitePaginator  # counting a million rows would cost more than the page
+    list_per_page = 50
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Sample]:
         return Sample.objects.visible().prefetch_related("message", "batch", "scene").order_by("-pk")

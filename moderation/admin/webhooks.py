@@ -65,7 +65,7 @@ class AttemptInline(TabularInline):
 @admin.register(Delivery)
 class DeliveryAdmin(ReadOnlyAdmin):
     list_display = ["__str__", "event", "webhook", "state", "failures", "created_at"]
-    list_filter = ["state", "webhook"]
+    list_filter = ["state", "webhook__client"]
     list_select_related = ["webhook__client"]
     fields = ["event", "webhook", "message", "created_at", "state", "failures", "due_at"]
     inlines = [AttemptInline]
