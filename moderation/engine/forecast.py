@@ -79,7 +79,6 @@ def propose_budgets(budget: Budget, capacity: int, cost_of: Callable[[Budget], F
     ]
     fitting = {}
     for path in paths:
-        # A budget that the samples are too few to promise is no proposal.
         first = bisect_left(path, True, key=lambda step: _fits(cost_of(step), capacity, cost_of(budget)))
         if first < len(path):
             fitting[path[first]] = cost_of(path[first])
@@ -87,6 +86,7 @@ def propose_budgets(budget: Budget, capacity: int, cost_of: Callable[[Budget], F
 
 
 def _fits(proposal: Forecast, capacity: int, present: Forecast) -> bool:
+    """Within capacity, and moving no budget to where the samples are too few to promise it."""
     new, old = proposal.budget, present.budget
     return (
         proposal.reviews <= capacity
