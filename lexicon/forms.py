@@ -34,6 +34,9 @@ class EntryForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         self.initial["scenes"] = self.instance.scenes.split()
 
+    def clean_note(self) -> str:
+        return self.cleaned_data["note"].replace("\r\n", "\n")  # or an export would upload as a change
+
     def clean(self) -> None:
         if self.errors:
             return

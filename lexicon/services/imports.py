@@ -2,12 +2,15 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from importlib.resources import files
 from typing import Any, Literal
 
 import msgspec
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
+from django.utils import translation
 
 from lexicon.engine.files.word_lists import WordRow, read_words, write_words
 from lexicon.engine.folding import fold_text
@@ -93,15 +96,24 @@ def export_words(entries: QuerySet[Entry], file_format: Literal["txt", "csv", "x
 
 def _merge_repeats(rows: Iterable[WordRow]) -> dict[str, tuple[WordRow, dict[str, Any]]]:
     """Each distinct word's first row, and the fields that its rows give."""
-    codes = {name.casefold(): known.code for known in Category.objects.all() for name in (known.name, known.code)}
+    codes, fold_category = _category_codes(), cache(fold_text)
     merged: dict[str, tuple[WordRow, dict[str, Any]]] = {}
     for row in rows:
         given = {name: value for name in FIELDS if (value := getattr(row, name)) is not None}
         if "category" in given:
             category = given["category"] or DEFAULT_CATEGORY
-            given["category"] = codes.setdefault(category.casefold(), category)
+            given["category"] = codes.setdefault(fold_category(category), category)
         first, fields = merged.setdefault(fold_text(row.word), (row, given))
         for name, value in given.items():
             if fields.setdefault(name, value) != value:
                 raise Refusal(f"{row.where}: {row.word!r} is also at {first.where}, with another {name}; keep one.")
     return merged
+
+
+def _category_codes() -> dict[str, str]:
+    """Each category's code, by that code and by its name in each language, all folded."""
+    categories, codes = list(Category.objects.all()), {}
+    for language, _ in settings.LANGUAGES:
+        with translation.override(language):
+            codes |= {fold_text(str(category)): category.code for category in categories}
+    return codes | {fold_text(category.code): category.code for category in categories}

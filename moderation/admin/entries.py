@@ -2,6 +2,8 @@ from typing import Any, Literal
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.admin.options import IncorrectLookupParameters
+from django.core.exceptions import BadRequest
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -124,7 +126,11 @@ class EntryAdmin(ModelAdmin):
 
     def export_view(self, request: HttpRequest, file_format: Literal["txt", "csv", "xlsx"]) -> HttpResponse:
         """The entries that the list's search and filters leave, oldest first."""
-        content = export_words(self.get_changelist_instance(request).queryset.order_by("pk"), file_format)
+        try:
+            entries = self.get_changelist_instance(request).queryset
+        except IncorrectLookupParameters as error:
+            raise BadRequest(error) from error
+        content = export_words(entries.order_by("pk"), file_format)
         disposition = f'attachment; filename="lexicon.{file_format}"'
         return HttpResponse(content, MEDIA_TYPES[file_format], headers={"Content-Disposition": disposition})
 

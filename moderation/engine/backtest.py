@@ -54,16 +54,16 @@ def backtest(
     entries: Sequence[Listing], allowed: Sequence[str], batches: Iterable[Sequence[tuple[str, bool, str]]]
 ) -> Backtest:
     """`batches` hold each sample's text, whether it is spam, and its scene."""
-    enabled = tuple(entry if entry.enabled else msgspec.structs.replace(entry, enabled=True) for entry in entries)
+    enabled = tuple(msgspec.structs.replace(entry, enabled=True) for entry in entries)
     result, lexicon = Backtest(), None
     for batch in batches:
         lexicon = lexicon or Lexicon(Snapshot(enabled, tuple(allowed)), 0)  # with no samples, it is never built
-        for (text, is_spam, scene), hits in zip(
-            batch, lexicon.matcher.find_many([row[0] for row in batch]), strict=True
-        ):
+        found = lexicon.matcher.find_many([text for text, _, _ in batch])
+        for (text, is_spam, scene), hits in zip(batch, found, strict=True):
             result.spam_total += is_spam
             result.ham_total += not is_spam
-            for word, hit in {hit.word: hit for hit in reversed(hits) if lexicon.applies(hit.word, scene)}.items():
+            first_hits = {hit.word: hit for hit in reversed(hits) if lexicon.applies(hit.word, scene)}
+            for word, hit in first_hits.items():
                 tally = result.tallies.setdefault(word, Tally())
                 tally.spam += is_spam
                 tally.ham += not is_spam

@@ -1,5 +1,6 @@
 """A word list without a header: either every cell is a word, or the columns speak for themselves."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
@@ -13,12 +14,16 @@ _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 100_000
 _SAMPLE_COLUMNS = 20
 _COLUMN_SEPARATORS = ",，|;；\t"
+_NUMBERED = re.compile(r"\s*[(（]?(\d{1,6})[.．、)）](?!\d)")
+_SPACED_WORDS = re.compile(r"\s*[一-鿿]{2,}+(?:[ \u3000]+[一-鿿]{2,}+)+\s*")
 
 
 def words_without_header(grid: Grid) -> Iterator[Fields]:
     rows = grid.rows
     if grid.kind == "text":
-        rows = ((n, split(line, _COLUMN_SEPARATORS)) for n, (line,) in rows if not line.startswith(("# ", "```")))
+        lines = [(number, line) for number, (line,) in rows if not line.startswith(("# ", "```"))]
+        _refuse_spaced_words(grid.name, lines[:_SAMPLE_ROWS])
+        rows = ((number, split(line, _COLUMN_SEPARATORS)) for number, line in _without_numbering(lines))
     sample: list[Row] = []
     size = 0
     while len(sample) < _SAMPLE_ROWS and size < _SAMPLE_CELLS and (row := next(rows, None)):
@@ -34,6 +39,26 @@ def words_without_header(grid: Grid) -> Iterator[Fields]:
         where = f"{grid.name}, line {number}"
         for cell in filled(cells):
             yield from ((where, {"word": word}) for word in split(as_text(cell, where), separators) if word)
+
+
+def _refuse_spaced_words(name: str, lines: Sequence[tuple[int, str]]) -> None:
+    """Chinese phrases have no spaces, so a file that is mostly lines such as "赌球 赌马" means something else."""
+    spaced = [(number, line) for number, line in lines if _SPACED_WORDS.fullmatch(line)]
+    if 2 * len(spaced) > len(lines):
+        number, line = spaced[0]
+        raise InputError(
+            f"{name}, line {number}: cannot tell whether {quoted(line)} is one phrase or several words; "
+            "part the words with commas, or put one on each line"
+        )
+
+
+def _without_numbering(lines: Sequence[tuple[int, str]]) -> Sequence[tuple[int, str]]:
+    """Take "1." and "2、" off the lines of a list that counts itself."""
+    sample = lines[:_SAMPLE_ROWS]
+    counts = [int(found[1]) for _, line in sample if (found := _NUMBERED.match(line))]
+    if counts[:2] != [1, 2] or 2 * len(counts) <= len(sample):
+        return lines
+    return [(number, line[found.end() :] if (found := _NUMBERED.match(line)) else line) for number, line in lines]
 
 
 def _positions(grid: Grid, rows: Sequence[Row]) -> dict[str, int] | None:

@@ -47,6 +47,12 @@ def test_a_bad_row_is_named_and_nothing_is_imported(load, row):
     assert not Entry.objects.exists()
 
 
+def test_a_category_may_be_named_as_the_pages_show_it(load):
+    load("word,category\n裸聊,Adult services\n代开发票,ＡＤＶＥＲＴ\n私服,游戏\n外挂,遊戲")
+    categories = dict(Entry.objects.values_list("word", "category"))
+    assert categories == {"裸聊": "adult", "代开发票": "advert", "私服": "游戏", "外挂": "游戏"}
+
+
 def test_a_dry_run_changes_nothing(load):
     assert "Would add 1 words" in load("香烟\n", "--dry-run")
     assert not Entry.objects.exists()

@@ -90,6 +90,16 @@ def test_an_export_uploads_to_the_same_lexicon(admin_client, list_word, file_for
     assert edited_snapshot() == before
 
 
+def test_an_export_with_a_bad_filter_is_refused(admin_client):
+    assert admin_client.get(f"{ENTRIES}export.csv?enabled__exact=x").status_code == 400
+
+
+def test_a_note_typed_on_two_lines_uploads_unchanged(admin_client):
+    admin_client.post(f"{ENTRIES}add/", {**FORM, "note": "one\r\ntwo"})
+    preview = upload(admin_client, "lexicon.csv", admin_client.get(f"{ENTRIES}export.csv").content)
+    assert preview.context["checked"].plan.unchanged == 1
+
+
 def test_the_test_box_says_why_a_near_hit_was_dropped(admin_client, list_word):
     for word in ("香烟", "基吧", "黄片"):
         list_word(word)

@@ -82,6 +82,17 @@ def test_words_split_on_separators_and_phrases_stay_whole():
     assert words("words.csv", 'word,action\n"win, now",block\n赌博、博彩,mask') == ["win, now", "赌博", "博彩"]
 
 
+def test_numbering_is_no_part_of_a_word():
+    assert words("words.txt", "1. 赌球\n2、赌马\n（3）free money\n") == ["赌球", "赌马", "free money"]
+    assert words("words.txt", "1.76传奇\n2.5折\n") == ["1.76传奇", "2.5折"]
+
+
+def test_chinese_words_parted_by_spaces_are_not_taken_for_one():
+    with pytest.raises(InputError, match=r"line 2: .*one phrase or several words"):
+        read("words.txt", "\n赌球 赌马\u3000博彩\n")
+    assert words("words.txt", "赌球\n出售 枪支\nfree money") == ["赌球", "出售 枪支", "free money"]
+
+
 def test_a_word_that_looks_like_a_header_is_kept():
     assert words("words.txt", "敏感词\nword\n赌博") == ["敏感词", "word", "赌博"]
     assert words("words.csv", "敏感词,测试,block\n赌博,赌,mask") == ["敏感词", "赌博"]
