@@ -116,6 +116,7 @@ class Migration(migrations.Migration):
                 ),
                 ("decided_category", models.TextField(blank=True)),
                 ("decided_at", models.DateTimeField(null=True, verbose_name="decided")),
+                ("expired", models.BooleanField(default=False)),
                 (
                     "client",
                     models.ForeignKey(
@@ -865,7 +866,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="message",
             index=models.Index(
-                condition=models.Q(("decided_at__isnull", False)), fields=["digest", "scene"], name="message_decided"
+                condition=models.Q(("decided_at__isnull", False), ("expired", False)),
+                fields=["digest", "scene"],
+                name="message_decided",
             ),
         ),
         migrations.AddIndex(
