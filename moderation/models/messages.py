@@ -69,6 +69,7 @@ class Message(models.Model):
     decided_action = models.CharField(_("decision"), max_length=10, choices=Action, blank=True)
     decided_category = models.TextField(blank=True)
     decided_at = models.DateTimeField(_("decided"), null=True)
+    expired = models.BooleanField(default=False)  # that decision is a timer's, and nobody's word
 
     class Meta:
         verbose_name = _("message")
@@ -77,7 +78,9 @@ class Message(models.Model):
         # Every index is partial: an ordinary message that passes is in none of them.
         indexes = [
             models.Index(fields=["id"], condition=Q(status="pending"), name="message_pending"),
-            models.Index(fields=["digest", "scene"], condition=Q(decided_at__isnull=False), name="message_decided"),
+            models.Index(
+                fields=["digest", "scene"], condition=Q(decided_at__isnull=False, expired=False), name="message_decided"
+            ),
             models.Index(fields=["author", "client", "id"], condition=Q(author__gt=""), name="message_author"),
         ]
         constraints = [

@@ -13,11 +13,12 @@ MessageStatus = Literal["pending", "in_review", "done"]
 
 
 class Decided(msgspec.Struct):
-    """What a person said of the message. It outranks the verdict's `action`."""
+    """What a person said of the message. It outranks the verdict. If `expired`, it waited too long for one."""
 
     action: Literal["pass", "block"]
     category: str | None
     decided_at: datetime
+    expired: bool
 
 
 class Answer(msgspec.Struct, gc=False):
@@ -81,5 +82,5 @@ def answer_for(message: Message) -> Answer:
         found.masked, found.erased = None, True
     if message.decided_at:
         action = cast(Literal["pass", "block"], message.decided_action)
-        found.decision = Decided(action, message.decided_category or None, message.decided_at)
+        found.decision = Decided(action, message.decided_category or None, message.decided_at, message.expired)
     return found

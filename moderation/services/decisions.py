@@ -7,8 +7,7 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Case, OuterRef, QuerySet, Subquery, Value, When
-from django.db.models.functions import Coalesce
+from django.db.models import Case, QuerySet, Value, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -30,6 +29,7 @@ class Standing(NamedTuple):
     decided_action: str
     decided_category: str
     decided_at: datetime | None
+    expired: bool
 
 
 @transaction.atomic
@@ -87,18 +87,18 @@ def record(
         )
         for position, message in enumerate(messages)
     )
-    set_standing(messages, Standing(Status.DONE, action, category, now), expired=expired)
+    set_standing(messages, Standing(Status.DONE, action, category, now, expired))
     webhooks.announce_decisions(decisions)
     return decisions
 
 
-def set_standing(messages: Sequence[Message], standing: Standing, *, expired: bool) -> None:
+def set_standing(messages: Sequence[Message], standing: Standing) -> None:
     """Write it on the messages, with what it says of their hits."""
     ids = [message.pk for message in messages]
     Message.objects.filter(pk__in=ids).update(**standing._asdict())
     for message in messages:
-        message.status, message.decided_action, message.decided_category, message.decided_at = standing
-    upheld = None if expired else UPHELD.get(standing.decided_action)
+        message.status, message.decided_action, message.decided_category, message.decided_at, message.expired = standing
+    upheld = None if standing.expired else UPHELD.get(standing.decided_action)
     EntryHit.objects.filter(message__in=ids).update(upheld=upheld)
 
 
@@ -119,6 +119,4 @@ def keep_sample(message: Message) -> None:
 
 def decided_by_people() -> QuerySet[Message]:
     """The messages whose standing decision is somebody's word, which an expiry is not."""
-    latest = Decision.objects.filter(message=OuterRef("pk")).order_by("-pk").values("expired")[:1]
-    decided = Message.objects.exclude(decided_at=None)
-    return decided.alias(by_expiry=Coalesce(Subquery(latest), False)).filter(by_expiry=False)
+    return Message.objects.filter(decided_at__isnull=False, expired=False)

@@ -8,7 +8,7 @@ from menshen.support.database import lock
 from menshen.support.errors import Refusal
 from moderation.models import Label, Message, Reason, Status
 from moderation.services import queue, scoring
-from moderation.services.decisions import decide, decided_by_people
+from moderation.services.decisions import decide
 
 
 def give_feedback(message: Message, label: str, category: str, *, trusted: bool) -> None:
@@ -18,7 +18,7 @@ def give_feedback(message: Message, label: str, category: str, *, trusted: bool)
     with transaction.atomic():
         message = _locked(message)
         agrees = message.decided_action == action and category in ("", message.decided_category)
-        if agrees and decided_by_people().filter(pk=message.pk).exists():
+        if agrees and not message.expired:
             return  # a retry, or agreement with a reviewer
         if trusted:
             decide(message.pk, action, category=category, reviewer=None)

@@ -10,7 +10,7 @@ from lexicon.services.versions import live_lexicon
 from moderation.engine.pipeline import moderate
 from moderation.engine.policy import Ruling
 from moderation.engine.verdict import Verdict
-from moderation.models import Decision, Message
+from moderation.models import Message
 from moderation.services.scenes import ServedScene
 
 
@@ -38,10 +38,9 @@ def _rulings(digests: Sequence[str]) -> dict[tuple[str, str], Ruling]:
     # Plain SQL: every request runs this, and the ORM would cost more than the matcher and the model together.
     with connection.cursor() as cursor:
         cursor.execute(
-            f"SELECT scene_id, digest, decided_action, decided_category, decided_at FROM {Message._meta.db_table} m"
-            f" WHERE decided_at IS NOT NULL AND digest IN ({', '.join(['%s'] * len(digests))})"
-            f" AND (SELECT expired FROM {Decision._meta.db_table} WHERE message_id = m.id ORDER BY id DESC LIMIT 1)"
-            " IS NOT TRUE ORDER BY decided_at",
+            f"SELECT scene_id, digest, decided_action, decided_category, decided_at FROM {Message._meta.db_table}"
+            f" WHERE decided_at IS NOT NULL AND NOT expired AND digest IN ({', '.join(['%s'] * len(digests))})"
+            " ORDER BY decided_at",
             list(digests),
         )
         return {

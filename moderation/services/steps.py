@@ -22,7 +22,6 @@ from moderation.services.decisions import (
     LABELS,
     Outcome,
     Standing,
-    decided_by_people,
     keep_sample,
     lock_decisions,
     record,
@@ -39,7 +38,6 @@ class Before(msgspec.Struct):
     """A message and its queue item, as they were before a decision."""
 
     standing: Standing
-    expired: bool
     had_sample: bool
     item: dict[str, Any]
     queued_at: datetime
@@ -130,24 +128,22 @@ def _wave_has_sample(first: QueueItem, action: Outcome) -> bool:
 def _befores(items: Sequence[QueueItem]) -> list[str]:
     ids = [item.pk for item in items]
     sampled = set(Sample.objects.filter(message__in=ids).values_list("message", flat=True))
-    ruled = set(decided_by_people().filter(pk__in=ids).values_list("pk", flat=True))
     befores = []
     for item in items:
         message = item.message
-        standing = Standing(message.status, message.decided_action, message.decided_category, message.decided_at)
-        expired = message.decided_at is not None and item.pk not in ruled
+        standing = Standing(*(getattr(message, name) for name in Standing._fields))
         columns = {name: getattr(item, name) for name in ITEM_COLUMNS}
-        before = Before(standing, expired, item.pk in sampled, columns, item.queued_at)
+        before = Before(standing, item.pk in sampled, columns, item.queued_at)
         befores.append(msgspec.json.encode(before).decode())
     return befores
 
 
 def _restore_messages(undone: Sequence[tuple[Decision, Before]]) -> None:
-    alike: defaultdict[tuple[Standing, bool], list[Message]] = defaultdict(list)
+    alike: defaultdict[Standing, list[Message]] = defaultdict(list)
     for decision, before in undone:
-        alike[before.standing, before.expired].append(decision.message)
-    for (standing, expired), messages in alike.items():
-        set_standing(messages, standing, expired=expired)
+        alike[before.standing].append(decision.message)
+    for standing, messages in alike.items():
+        set_standing(messages, standing)
 
     had_sample = {decision.message_id: before.had_sample for decision, before in undone}
     Sample.objects.filter(message__in=[pk for pk, had in had_sample.items() if not had]).delete()
@@ -177,7 +173,7 @@ def _reversal(decision: Decision, before: Before, reviewer: User) -> Decision:
         category=before.standing.decided_category,
         reviewer=reviewer,
         audit=decision.audit,
-        expired=before.expired,
+        expired=before.standing.expired,
         undo=True,
         spread=decision.spread,
         wave=decision.wave,

@@ -39,6 +39,7 @@ class DecisionEvent(msgspec.Struct):
     action: Action
     category: str | None
     decided_at: datetime
+    expired: bool
 
 
 class Event(msgspec.Struct):
@@ -86,6 +87,7 @@ def decision_event(decision: Decision) -> DecisionEvent:
         cast(Action, decision.action),
         decision.category or None,
         decision.created_at,
+        decision.expired,
     )
 
 
