@@ -8,18 +8,23 @@ from lexicon.engine.folding import fold_text
 # Short words that are everywhere in English, and words that happen to be pinyin syllables end to end.
 ENGLISH = frozenset(
     """
-    a about ache after age ale all am an and angle any are as at bake ban banana bang base be been bike bin bite but
-    by cage cake can canada cane care case change china chinese come could dance dang dare data date day dice did die
-    dime dine do down dude duke dune duo each era even ever every fade fake fame fan fate for from gang gate gene get
-    go good got had hang has hate have he hen her here him his how huge i if in into is it its just lake lane late lie
-    like lime line linen lure machine made mailing make male mama man manage many mate may me media men menu mice mile
-    mine mini more most much must mute my name new nice nike nine no none nor not now nude of off oh ok old on once
-    one only or other our out over own pace page pale pan panda papa pen pending pie pile pin pine ping pipe pure put
-    race ran rang range rate rice ride ripe rude rule run running said sale same sang saw say sea see sending sense
-    shade shake shame shape share she shine shoe should side since so some such sure take tale tan tea ten than that
-    the their them then there these they this those tie tile tire to too tube tune two up us use very wage waiting
-    wake wan was way we well were what when where which who why will with woman women would yes yet yoga you young
-    your
+    a about ache after age ale all am an and angle anna any are as at bake balance ban banana bang base be been bike
+    bin binge bite but buying by cache cage cake can canada cane care case chance change chase cheque chile china
+    chinese cinema come could cuba cure cute dame dance dang dare data date dating day dean debate decade decide
+    delete demo dense desire dice did die dime dine dining do down dude duke dune duo each era even ever every fade
+    fake fame fan fare fate fence for from fuse future game gaming gang gate gaze gene genre get go good got guide had
+    hang has hate have he hen hence her here him his house how huge human i if in into is it its june just kenya lake
+    lame lane late lean leisure lie like lime line linen lisa loan luna lure machine made mailing make male mama man
+    manage manga many mate mature may maze me mean media median men menu meta mice mike mile mine mini mining minute
+    mobile mode module more most mouse much muse must mute my name naming nature new nice niche nike nina nine no none
+    nor not now nude of off oh ok old on once one only or other our out over own pace page pale pan panda pane papa
+    paying pen pending pie pile pin pine ping pipe puma pure put race ran rang range rate reduce refuse relate remake
+    rename repo resume retire rice ride riding ripe route routine rude rule run running sage said sake sale same sang
+    saw say saying sea sedan see semi senate sending sense shade shake shame shape share she shine shoe should side
+    silence since site size so some such suite sure sushi take taken tale tan taxi tea ten than that the their them
+    then there these they this those tide tie tile time timing tina tire titan to too tube tuna tune tuning two up us
+    use very wade wage waiting wake wan was way we well were what when where which who why will with woman women would
+    yale yes yet yoga you young your
     """.split()  # noqa: SIM905 - a list would take a page
 )
 LETTER_PAIRS = frozenset(
@@ -40,6 +45,7 @@ WITHIN_WORD = re.compile("[a-z0-9]{2}")
 SENTENCE_BREAK = re.compile(r"[.,;:!?]\s|[,;。]|\w['’]\w")
 LONE_LETTER_BEFORE = re.compile(r"(?:^|\W)(?:[b-hj-z]|[a-z]\W[ai])\W$")
 LONE_LETTER_AFTER = re.compile(r"\W(?:[b-hj-z]|[ai]\W[a-z])(?:\W|$)")
+SIGN_THEN_WORD = re.compile(r"\W+ \w\w")
 MODEL_NUMBER = re.compile(r"-?\d{1,4}(?!\d)")
 CYRILLIC_OR_GREEK = re.compile("[\u0370-\u052f]")
 
@@ -98,6 +104,8 @@ def _gaps_are_innocent(word: str, written: str, before: str, after: str) -> bool
         return bool(LONE_LETTER_BEFORE.search(before) or LONE_LETTER_AFTER.match(after))
     if len(SENTENCE_BREAK.findall(written)) > len(SENTENCE_BREAK.findall(word)):
         return True
+    if word[0].isalpha() and SIGN_THEN_WORD.match(written):  # "$ cat" is not "scat"
+        return True
     strangers = set(written.split()) - set(re.split(r"\W", word))
     has_more_spaces = written.count(" ") > len(re.findall(r"\W", word))
     return has_more_spaces and (len(word) <= 3 or not ENGLISH.isdisjoint(strangers))
@@ -111,6 +119,8 @@ def _swaps_are_innocent(word: str, kind: str, written: str) -> bool:
         is_a_quantity = re.fullmatch(r"\d\d+[a-z]{1,2}|\d+", written)
         is_rubble = not letters or (len(written) > len(word) and 2 * letters < len(word))
         return bool(len(word) <= 2 or is_rubble or is_blanked_at_edge or is_another_word or is_a_quantity)
+    if kind == "stutter" and len(set(word)) == 1:  # "xxxxxx" blanks something out, and is not "xxx"
+        return True
     if kind == "stutter" and len(written) == len(word) + 1:
         extra = next((letter for letter, listed in zip(written, word, strict=False) if letter != listed), written[-1])
         return extra.isdigit() or len(word) <= 2 or (extra in OFTEN_DOUBLED and len(word) < LONG_WORD)

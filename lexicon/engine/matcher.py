@@ -16,7 +16,7 @@ from lexicon.engine.terms import KINDS, REASONS, Hit, NearHit, Term
 NEAR_MISS = 12.0
 SURROUNDINGS = 12
 
-LITERAL, BOUNDARY = KINDS.index("exact"), REASONS.index("boundary")
+LITERAL, NOISE, BOUNDARY = KINDS.index("exact"), KINDS.index("noise"), REASONS.index("boundary")
 BY_SPAN = attrgetter("start", "end", "word")
 
 Objection = tuple[str, str]  # a reason and its detail
@@ -76,6 +76,8 @@ class Matcher:
         return list(map(Match._make, self._search.matches(texts, near_miss).tolist()))
 
     def _hits(self, text: str, matches: list[Match]) -> list[Hit]:
+        if not any(self._spellings.meanings[match.spelling] for match in matches):
+            return []  # only rule words and allowed phrases
         context = self._context(matches)
         if len(matches) > 1:
             self._rank(matches)
@@ -95,7 +97,8 @@ class Matcher:
                 matches[index] = match._replace(reason=-1)
             elif match.reason < 0 and match.kind == LITERAL and self._spellings.meanings[match.spelling]:
                 reach = max(reach, match.end)
-        matches.sort(key=attrgetter("score"), reverse=True)
+        # A word that has all its own characters comes before a disguise of it: 香🚬烟 is not 🚬烟.
+        matches.sort(key=lambda match: (match.kind > NOISE, -match.score))
 
     def _context(self, matches: list[Match]) -> Context | None:
         if not self._context_spellings:
@@ -111,7 +114,7 @@ class Matcher:
     def _meanings(self, matches: list[Match]) -> Iterator[tuple[Match, Meaning]]:
         for match in matches:
             for meaning in self._spellings.meanings[match.spelling]:
-                if match.kind == LITERAL or not (meaning.term.exact or meaning.kind == "initials"):
+                if match.kind == LITERAL or meaning.may_be_disguised:
                     yield match, meaning
 
     def _objection(self, text: str, match: Match, meaning: Meaning, context: Context | None) -> Objection | None:

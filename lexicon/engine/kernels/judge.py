@@ -112,7 +112,7 @@ def _gaps(units: np.ndarray, steps: np.ndarray) -> tuple[float, int, float]:
         following = steps[index + 1].start if index + 1 < len(steps) else step.after
         skipped += units[following].before - units[step.end].before
         if step.after > step.end:
-            cost, kind = cost + STUTTER_COST, STUTTER
+            cost, kind = cost + (-PATTERN_CREDIT if kind == STUTTER else STUTTER_COST), STUTTER
         if following > step.after:
             kind = max(kind, NOISE)
             dearest = -IMPOSSIBLE

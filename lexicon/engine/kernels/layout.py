@@ -15,6 +15,7 @@ from lexicon.engine.terms import KINDS, REASONS
 FIRST_SYLLABLE = 0x40000
 LONGEST_DICTIONARY_WORD = 8
 NO_NODE, ROOT = 0, 1
+WORD_PAIR_BITS = 21  # of the hashes in `Language.word_pairs`, which then fits the processor's cache
 IMPOSSIBLE = 1e30  # a surprisal or cost; as a score, certainty
 
 # `Lexicon.beginnings` has a cell for each first and second symbol, with a bit for each remainder of a third symbol
@@ -28,7 +29,7 @@ INSIDE_WORD, BOUNDARY, IMPLAUSIBLE = map(REASONS.index, ("inside_word", "boundar
 KEPT = -1
 
 # What a character is. From FOREIGN on, it may be skipped as noise. CLAUSE is a line break or punctuation that
-# ends a clause; DOT is such punctuation in ASCII with no space after it, which is as often a mere separator.
+# ends a clause; DOT is as often a mere separator: 、, or such punctuation in ASCII with no space after it.
 HAN, LETTER, DIGIT, FOREIGN, STROKE, SYMBOL, EMOJI, SPACE, BRACKET, DOT, CLAUSE = range(11)
 
 NODE = np.dtype([("parent", "u4"), ("symbol", "u4"), ("value", "i4"), ("child_bits", "u4")])
@@ -49,7 +50,15 @@ CHARACTER = np.dtype(
 )
 # A disguise is a short string that may stand for one character: 薇, wei, 贝者, 🐴. Its branches are the symbols that it
 # can lead to, cheapest first, and a branch's readings are the characters with that symbol.
-DISGUISE = np.dtype([("length", "u4"), ("shorter", "i4"), ("first_branch", "u4"), ("last_branch", "u4")])
+DISGUISE = np.dtype(
+    [
+        ("length", "u4"),
+        ("shorter", "i4"),
+        ("first_branch", "u4"),
+        ("first_sign_branch", "u4"),  # the first that leads to no syllable
+        ("last_branch", "u4"),
+    ]
+)
 BRANCH = np.dtype([("symbol", "u4"), ("least_cost", "f4"), ("first_reading", "u4"), ("last_reading", "u4")])
 READING = np.dtype([("character", "u4"), ("cost", "f4"), ("kind", "i4")])
 ANY_CHARACTER = 0
@@ -95,6 +104,7 @@ class Language(NamedTuple):
 
     characters: np.ndarray
     dictionary: np.ndarray  # a trie; values are surprisals in hundredths
+    word_pairs: np.ndarray  # a bit for the hash of each word's first two characters
     disguise_trie: np.ndarray  # values index `disguises`
     disguises: np.ndarray
     branches: np.ndarray

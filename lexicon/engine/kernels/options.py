@@ -89,7 +89,8 @@ def _add_options(units: np.ndarray, language: Language, start: int, options: np.
         end = start + written.length
         dearest = _dearest(units, start, end)
         is_never_initial = unit.category == LETTER and written.length == 1 and not unit.may_be_initial
-        for index in range(written.first_branch, written.last_branch):
+        first_branch = written.first_sign_branch if is_never_initial else written.first_branch
+        for index in range(first_branch, written.last_branch):
             branch = language.branches[index]
             if branch.least_cost > dearest:
                 break

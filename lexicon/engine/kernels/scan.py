@@ -8,6 +8,7 @@ from lexicon.engine.kernels.layout import (
     EXACT,
     IMPLAUSIBLE,
     IMPOSSIBLE,
+    INSIDE_WORD,
     KEPT,
     MATCH,
     OPTION,
@@ -42,7 +43,7 @@ def scan(
     """The matches, text by text, with their spans in the original.
 
     `literals` has a row for each of the automaton's finds: its last position in `folded`, and its spelling.
-    Disguised matches that were dropped are returned too if they fell short by `near_miss` or less.
+    A positive `near_miss` adds the finds inside longer words, and the disguises that fell short by that or less.
     """
     longest = 0
     for text in range(len(bounds) - 1):
@@ -80,7 +81,7 @@ def scan(
             match.end = literals[row, 0] + 1 - first
             match.start = match.end - lexicon.lengths[match.spelling]
             match.reason = judge_literal(units, integer(match.start), integer(match.end))
-            end += 1
+            end += match.reason != INSIDE_WORD or near_miss > 0
         for index in range(count, end):
             match = matches[index]
             match.text = text

@@ -6,7 +6,7 @@ import numpy as np
 
 from lexicon.engine.folding import code_points
 from lexicon.engine.kernels import inner, integer, kernel
-from lexicon.engine.kernels.layout import NO_NODE, NODE, ROOT
+from lexicon.engine.kernels.layout import NO_NODE, NODE, ROOT, WORD_PAIR_BITS
 
 NO_VALUE = -1
 LOW_BITS = 0xFFFFFFFF  # masking with them also shows the compiler that an index is not negative
@@ -32,6 +32,29 @@ def first_nodes(trie: np.ndarray, symbol_count: int) -> np.ndarray:
     return nodes
 
 
+@kernel
+def build_pairs(symbols: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """A filter of the keys' first two symbols, for `may_be_pair`."""
+    pairs = np.zeros(1 << WORD_PAIR_BITS - 3, np.uint8)
+    for key in range(len(bounds) - 1):
+        if bounds[key + 1] - bounds[key] > 1:
+            bit = _pair_bit(symbols[bounds[key]], symbols[bounds[key] + 1])
+            pairs[bit >> 3] |= 1 << (bit & 7)
+    return pairs
+
+
+@inner
+def may_be_pair(pairs: np.ndarray, first: int, second: int) -> int:
+    """1 if a key may begin with these two symbols, and otherwise 0."""
+    bit = _pair_bit(first, second)
+    return pairs[bit >> 3] >> (bit & 7) & 1
+
+
+@inner
+def _pair_bit(first: int, second: int) -> int:
+    return _hash(integer(first), second) >> 32 - WORD_PAIR_BITS
+
+
 @inner
 def child(trie: np.ndarray, node: int, symbol: int) -> int:
     if not trie[node].child_bits >> (symbol & 31) & 1:
@@ -48,7 +71,12 @@ def may_have_child(trie: np.ndarray, node: int, symbol: int) -> bool:
 
 @inner
 def _first_slot(trie: np.ndarray, node: int, symbol: int) -> int:
-    return (((node * 0x9E3779B1 + symbol * 0x85EBCA6B) & LOW_BITS) * len(trie) >> 32) & LOW_BITS
+    return (_hash(node, symbol) * len(trie) >> 32) & LOW_BITS
+
+
+@inner
+def _hash(first: int, second: int) -> int:
+    return (first * 0x9E3779B1 + second * 0x85EBCA6B) & LOW_BITS
 
 
 @inner

@@ -18,7 +18,7 @@ from lexicon.engine.kernels.layout import (
     SYMBOL,
     Language,
 )
-from lexicon.engine.kernels.trie import LOW_BITS, NO_VALUE, child, may_have_child
+from lexicon.engine.kernels.trie import LOW_BITS, NO_VALUE, child, may_be_pair, may_have_child
 
 MOST_INITIALS = 2
 
@@ -41,9 +41,13 @@ def describe(
         unit.symbol = facts.symbol if unit.character < FIRST_SYLLABLE else unit.character
         unit.category, unit.is_rare, unit.continues_disguise = facts.category, facts.is_rare, facts.continues_disguise
         unit.disguise, unit.least_cost = facts.disguise, facts.least_cost
-        unit.word_surprisals[0], unit.longest_word, unit.before = facts.surprisal, 1, IMPOSSIBLE
+        unit.word_surprisals[0], unit.word_surprisals[1] = facts.surprisal, IMPOSSIBLE
+        unit.longest_word, unit.before = 1, IMPOSSIBLE
         unit.run_end = following.run_end if following.character == unit.character else position + 1
-        unit.may_begin_word = may_have_child(language.dictionary, integer(facts.word_node), following.character)
+        is_pair = may_be_pair(language.word_pairs, unit.character, following.character)
+        unit.may_begin_word = may_have_child(
+            language.dictionary, integer(facts.word_node * is_pair), following.character * is_pair
+        )
         unit.may_begin_disguise = (facts.disguise_node != NO_NODE) & following.continues_disguise
         unit.may_be_initial = False
 
@@ -61,8 +65,9 @@ def describe(
     units[0].before = 0
     for position in range(size):
         unit = units[position]
-        for length in range(1, unit.longest_word + 1):
-            after = units[position + length]
+        # Trying two lengths always is quicker than a branch that nobody can predict.
+        for length in range(1, max(integer(unit.longest_word), 2) + 1):
+            after = units[min(position + length, size) & LOW_BITS]
             after.before = min(after.before, unit.before + unit.word_surprisals[length - 1])
         if unit.category == LETTER and (position == 0 or units[position - 1].category not in (LETTER, DIGIT)):
             _mark_initials(units, position)

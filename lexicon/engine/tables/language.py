@@ -12,7 +12,7 @@ import numpy as np
 from lexicon.engine.folding import code_points, decode, encode, fold_table, syllable_names
 from lexicon.engine.kernels import layout
 from lexicon.engine.kernels.layout import FIRST_SYLLABLE
-from lexicon.engine.kernels.trie import build_trie, first_nodes
+from lexicon.engine.kernels.trie import build_pairs, build_trie, first_nodes
 from lexicon.engine.tables.conventions import STROKES
 from lexicon.engine.tables.disguises import PLAIN_SIGN, Disguises
 from lexicon.engine.tables.packing import pack_readings
@@ -57,7 +57,8 @@ def build() -> dict[str, np.ndarray]:
         for character in list(disguises.living)
         if len(sounds := disguises.modern_sounds(character)) > 1
     ]
-    return {"characters": characters, "dictionary": dictionary, "polyphones": np.array(polyphones), **tables}
+    tables |= {"characters": characters, "dictionary": dictionary, "word_pairs": build_pairs(points, bounds)}
+    return tables | {"polyphones": np.array(polyphones)}
 
 
 def _word_counts() -> tuple[list[str], np.ndarray]:
@@ -71,7 +72,9 @@ def _word_counts() -> tuple[list[str], np.ndarray]:
             counts[word] += int(count)
     for word in Path(__file__).with_name("modern_words.txt").read_text(encoding="utf-8").partition("\n")[2].split():
         counts[word] = max(counts[word], MODERN_WORD_COUNT)
-    return list(counts), np.array(list(counts.values()))
+    # The commonest words go into the trie first, and so are found in the first slot that is tried.
+    commonest = dict(counts.most_common())
+    return list(commonest), np.array(list(commonest.values()))
 
 
 def _categories() -> np.ndarray:
@@ -86,7 +89,8 @@ def _categories() -> np.ndarray:
     for members, category in (
         (STROKES, layout.STROKE),
         ("\"'", layout.BRACKET),
-        (",.;:!?。、…—", layout.CLAUSE),
+        ("、", layout.DOT),
+        (",.;:!?。…—", layout.CLAUSE),
         ("\t\n\v\f\r\x1c\x1d\x1e\x1f \x85\u2028\u2029", layout.SPACE),
     ):
         categories[encode(members)] = category

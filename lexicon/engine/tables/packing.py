@@ -32,6 +32,8 @@ def pack_readings(readings: list[Reading], symbols: dict[str, int], characters: 
     disguises["length"] = np.diff(bounds)
     disguises["first_branch"] = np.searchsorted(owners, np.arange(len(ids)))
     disguises["last_branch"] = np.searchsorted(owners, np.arange(len(ids)), side="right")
+    signs = np.append(np.flatnonzero(branches["symbol"] < layout.FIRST_SYLLABLE), len(branches))
+    disguises["first_sign_branch"] = signs[np.searchsorted(signs, disguises["first_branch"])]
     disguises["shorter"] = [_longest_prefix(written, ids) for written in ids]
     trie, nodes = build_trie(list(ids))
     trie["value"][nodes] = np.arange(len(ids))
