@@ -32,7 +32,7 @@ INSTALLED_APPS = [
     "classifier",
     "lexicon",
     "unfold",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # the URLs load the admin, so commands and workers never do
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -79,7 +79,7 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [PACKAGE / "static"]
 WHITENOISE_USE_FINDERS = True
 
-LANGUAGE_CODE = "zh-hans"
+LANGUAGE_CODE = "en"  # of commands and the API; pages follow the browser
 LANGUAGES = [("zh-hans", "简体中文"), ("en", "English")]
 LOCALE_PATHS = [PACKAGE / "locale"]
 TIME_ZONE = environment.time_zone()

@@ -5,6 +5,8 @@ from drf_spectacular.views import SpectacularJSONAPIView
 
 from moderation.views import home
 
+admin.autodiscover()
+
 urlpatterns = [
     path("", include("moderation.api.urls")),
     path("api/docs", TemplateView.as_view(template_name="api_docs.html"), name="api_docs"),

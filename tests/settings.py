@@ -18,5 +18,4 @@ os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright leaves an event loop
 from menshen.settings import *  # noqa: E402, F403
 
 TEST_REDIS_URL, REDIS_URL = REDIS_URL, ""  # noqa: F405  (only tests with real workers use Redis)
-LANGUAGE_CODE = "en"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

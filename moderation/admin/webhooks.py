@@ -11,6 +11,7 @@ from unfold.admin import ModelAdmin, TabularInline
 
 from menshen.support.admin import ReadOnlyAdmin
 from menshen.support.pages import signed_in
+from moderation.engine.sending import check_url
 from moderation.models import Attempt, Delivery, Webhook
 from moderation.services.webhooks import replay
 
@@ -21,8 +22,6 @@ class WebhookForm(forms.ModelForm):
         fields = ["client", "url", "enabled"]
 
     def clean_url(self) -> str:
-        from moderation.engine.sending import check_url  # noqa: PLC0415  (every command loads the admin; few need httpx)
-
         try:
             check_url(self.cleaned_data["url"], settings.WEBHOOK_NETWORKS)
         except ValueError as error:

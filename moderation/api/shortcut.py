@@ -2,6 +2,7 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
 from django.urls import get_resolver
+from django.utils import translation
 from rest_framework.response import Response
 
 from moderation.api.health import healthz
@@ -19,6 +20,7 @@ def api_shortcut(get_response: Handler) -> Handler:
             return healthz(request)
         if not request.path_info.startswith(API_PREFIXES):
             return get_response(request)
+        translation.deactivate()  # this thread may have served a page last
         request.resolver_match = match = routes.resolve(request.path_info)
         response = match.func(request, **match.kwargs)
         if isinstance(response, Response):
