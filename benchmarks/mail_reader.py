@@ -123,6 +123,9 @@ def large_mails() -> Iterator[tuple[str, bytes]]:
     yield "false boundaries", multipart + fill(b"--bb\n")
     yield "headers", fill(b"To: a\n")
     yield "base64 padding", b"Content-Transfer-Encoding: base64\n\n" + fill(b"YQ==")
+    yield "soft breaks", b"Content-Type: image/png\nContent-Transfer-Encoding: quoted-printable\n\n" + fill(b"=\r")
+    yield "uuencoded lines", b"Content-Transfer-Encoding: x-uuencode\n\n" + fill(b"!A\n")
+    yield "styled tags", html + fill(b'<img alt=a style="font-size:0">')
 
 
 def report_large() -> None:

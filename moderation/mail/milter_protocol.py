@@ -7,8 +7,9 @@ from typing import IO
 
 from moderation.engine.limits import MAX_MAIL_BYTES
 from moderation.engine.mail.envelope import WIRE, Address, Envelope
+from moderation.engine.mail.forged_tags import is_tag
 from moderation.mail.listener import ProtocolError, new_spool
-from moderation.mail.tags import Tags, is_tag
+from moderation.mail.tags import Tags
 from moderation.services.mail_intake import Fate
 
 MAX_PACKET_BYTES = 2**21

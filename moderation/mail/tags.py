@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from moderation.engine.mail.forged_tags import body_start, without_tags
 from moderation.services.mail_intake import Filtered
 
 REQUIRED_POINTS = 5.0
@@ -10,10 +11,6 @@ REQUIRED_POINTS = 5.0
 _BANDS = {"pass": (0.0, 2.9), "review": (3.0, 1.9), "block": (10.0, 5.0)}
 _STATUS = {"pass": "No", "review": "Unsure", "block": "Yes"}
 _MAX_CATEGORIES = 10
-_OUR_NAME = rb"x-(?:spam|menshen)(?:[-_][!-9;-~]*+)?"
-_IS_OUR_NAME = re.compile(_OUR_NAME, re.IGNORECASE)
-_OUR_FIELD = re.compile(rb"^" + _OUR_NAME + rb"[ \t]*+:.*+(?:\n[ \t].*+)*+\n?", re.IGNORECASE | re.MULTILINE)
-_BLANK_LINE = re.compile(rb"^\r?\n", re.MULTILINE)
 _MAILBOX_LINE = re.compile(rb"From [^\n:][^\n]*+\n")
 
 
@@ -52,18 +49,13 @@ def tags_for(filtered: Filtered) -> Tags:
     return Tags(points, symbols, {name: value for name, value in headers.items() if value})
 
 
-def is_tag(name: bytes) -> bool:
-    """Whether a header's name is one that only the filter may write."""
-    return bool(_IS_OUR_NAME.fullmatch(name.strip()))
-
-
 def retag(raw: bytes, tags: Tags) -> tuple[bytes, int]:
     """The mail's headers and blank line, with `tags` in place of any that came with it, and where its body starts."""
     start = mailbox_line.end() if (mailbox_line := _MAILBOX_LINE.match(raw)) else 0
-    body = blank.end() if (blank := _BLANK_LINE.search(raw, start)) else len(raw)
+    body = body_start(raw)
     newline = "\r\n" if raw[start : raw.find(b"\n", start) + 1].endswith(b"\r\n") else "\n"
     added = "".join(f"{name}: {value}{newline}" for name, value in tags.headers.items())
-    theirs = _OUR_FIELD.sub(b"", raw[start:body])
+    theirs = without_tags(raw[start:body])
     if theirs.startswith((b" ", b"\t")):  # it would continue the last of ours
         added += "X-Menshen-Stray-Line:"
     return raw[:start] + added.encode() + theirs, body

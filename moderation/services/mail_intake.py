@@ -92,8 +92,10 @@ def _judge(raw: bytes, served: ServedScene, envelope: Envelope | None) -> tuple[
         mail = replace(read_headers(raw), problem=str(error))
         key, is_readable = digest(raw.decode(WIRE)), False
     [verdict] = judge([storable(mail.text)], [key], [served])
-    if not is_readable:  # a subject is too little for a verdict
-        verdict.action, verdict.score, verdict.point = "pass", None, None
+    if not is_readable:  # a subject is too little for the machine's verdict
+        verdict.score = verdict.point = None
+        if verdict.decided_by != "reviewer":
+            verdict.action = "pass"
     senders = [mail.sender_address, str(envelope.sender)] if envelope else [mail.sender_address]
     apply_sender_lists(verdict, served.scene, senders, envelope.server if envelope else "")
     if mail.problem:

@@ -1,37 +1,38 @@
 """Delivering held mail once it is passed. One worker has a mail at a time, under a lease."""
 
+import logging
+import time
 from datetime import timedelta
 
 import msgspec
 from django.conf import settings
-from django.db import transaction
+from django.db import DatabaseError, InterfaceError, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from menshen.support.wake import wake
 from moderation.engine.mail.envelope import Envelope
+from moderation.engine.mail.forged_tags import without_unsigned_tags
 from moderation.engine.mail.smtp import TIMEOUT_SECONDS, Handover, send_mail
 from moderation.engine.text import storable
 from moderation.models import Action, HeldMail, MailPolicy, MailRecord, MailSource
 
+logger = logging.getLogger(__name__)
 TASK = "moderation.tasks.release_mail"
 UNDO_WINDOW = timedelta(seconds=10)
 LEASE = timedelta(seconds=TIMEOUT_SECONDS + 60)
 FIRST_RETRY, LONGEST_RETRY = timedelta(seconds=10), timedelta(hours=1)
 MAX_ERROR_LENGTH = 2000
-
-
-def undelivered() -> QuerySet[HeldMail]:
-    """The held mail that someone may still expect: not released, and not blocked."""
-    return HeldMail.objects.filter(released_at=None).exclude(record__message__decided_action=Action.BLOCK)
+RECORD_PAUSE_SECONDS = 1
 
 
 def release_due() -> None:
     while held := _claim():
         if source := MailSource.objects.filter(pk=held.pk).first():  # unless it was erased just now
             envelope = msgspec.convert(held.envelope, Envelope)
-            handover = send_mail(bytes(source.raw), envelope, settings.MAIL_RELEASE_HOST, settings.MAIL_RELEASE_PORT)
-            _record(held, envelope, handover)
+            raw = without_unsigned_tags(bytes(source.raw))
+            handover = send_mail(raw, envelope, settings.MAIL_RELEASE_HOST, settings.MAIL_RELEASE_PORT)
+            _record_patiently(held, envelope, handover)
 
 
 @transaction.atomic
@@ -56,6 +57,19 @@ def _claim() -> HeldMail | None:
         if HeldMail.objects.filter(pk=held.pk, lease_until=held.lease_until).update(lease_until=now + LEASE):
             return held
     return None
+
+
+def _record_patiently(held: HeldMail, envelope: Envelope, handover: Handover) -> None:
+    """A delivery that is not recorded is made again, so a database that is locked or restarting is waited for."""
+    deadline = time.monotonic() + LEASE.total_seconds()
+    while time.monotonic() < deadline:
+        try:
+            return _record(held, envelope, handover)
+        except (DatabaseError, InterfaceError) as error:
+            logger.warning("The release of mail %s is not recorded yet: %s", held, error)
+            connection.close()
+            time.sleep(RECORD_PAUSE_SECONDS)
+    return _record(held, envelope, handover)
 
 
 @transaction.atomic

@@ -57,6 +57,16 @@ class Contents:
             texts.append(self._read(part, best))
             self.unshown.extend(self._read(part, text) for text in others if self.is_whole)
 
+    def add_rival(self, rival: Part, root: Part) -> None:
+        """Read the mail as other clients parse it. What they show differently is scored, but is not the body."""
+        attachments, self.attachments = self.attachments, []
+        self.add(rival, self.unshown)
+        self.attachments = attachments + [each for each in self.attachments if each not in attachments]
+        self.attached = list(dict.fromkeys(self.attached))
+        for name in (b"subject", b"from"):
+            if rival.header(name) != root.header(name):
+                self.unshown.append(decode_header(rival.header(name), rival.charset))
+
     def _add_message(self, part: Part, texts: list[str]) -> None:
         [inner] = part.children
         if name := _file_name(part):
@@ -77,7 +87,7 @@ class Contents:
             self.traits.add("images")
         if page.hidden_text:
             self.traits.add("hidden")
-            self.unshown.append(page.hidden_text)
+        self.unshown += filter(None, [page.hidden_text, page.asides])
         return page.text
 
     def _add_attachment(self, part: Part) -> None:

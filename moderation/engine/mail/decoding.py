@@ -4,6 +4,7 @@ import binascii
 import re
 from encodings.aliases import aliases
 from functools import lru_cache
+from string import ascii_lowercase, ascii_uppercase, digits
 from urllib.parse import unquote_to_bytes
 
 from lexicon.engine.files.text import detect_encoding
@@ -27,6 +28,10 @@ _ENCODED_WORD = re.compile(rb"=\?([^?\s]{1,60})\?([BbQq])\?([^?]*+)\?=")
 _PARAMETER = re.compile(rb"""[;\s]([\w-]{1,40})(?:\*(\d{1,3}))?(\*)?\s*=\s*(?:"((?:[^"\\]|\\.)*+)"?|([^;]*+))""", re.S)
 _NOT_BASE64 = bytes(byte for byte in range(256) if not re.match(rb"[A-Za-z0-9+/=]", bytes([byte])))
 _MAX_BASE64_RUNS = 100_000
+_PADDED_SOFT_BREAK = re.compile(rb"=[ \t]++\r?\n")
+_MAX_PADDED_BREAKS = 100_000
+_UUENCODED_LINE = re.compile(rb"^[!-M]([ -`]++)\r?$", re.MULTILINE)
+_UUENCODE_TO_BASE64 = bytes.maketrans(bytes(range(32, 97)), f"{ascii_uppercase}{ascii_lowercase}{digits}+/A".encode())
 _UNDECODED = re.compile("[\ufffd\ue000-\uf8ff]")  # Big5 read as GBK falls in the private use area
 _NOT_WESTERN = re.compile(rb"[\xb0-\xf7][\x80-\xfe](?:[\x80-\xfe]{2}|(?<=[\xc2\xc3][\x80-\xbf])|(?<=\xe2\x80))")
 _UTF8_CHINESE = re.compile(rb"(?:[\0-\x7f]*+(?:[\xc2\xc3]|[\xe2-\xef][\x80-\xbf])[\x80-\xbf]){3}")
@@ -54,6 +59,8 @@ def readings(data: bytes, charset: str, *, may_detect: bool = True) -> list[str]
         is_partly_read = codec is not None and not _UNDECODED.sub("", text[:_JUDGED_LENGTH]).isascii()
         if not (detected == "cp1252" and is_partly_read):
             texts = [data.decode(detected, "replace"), *(texts if codec else [])]
+    if codec and b"Az".decode(codec, "replace") != "Az" and not data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        texts += readings(data, "", may_detect=may_detect)  # many clients ignore a label of UTF-16 or EBCDIC
     return [text.replace("\0", "").removeprefix("\ufeff") for text in texts]  # clients show neither
 
 
@@ -76,7 +83,12 @@ def decode_transfer(data: bytes, encoding: str) -> bytes:
     if encoding == "base64":
         return _decode_base64(data)
     if encoding == "quoted-printable":
-        return binascii.a2b_qp(data)
+        # binascii keeps a soft break that is padded, and drops the whole line after "=" and a bare CR.
+        data = _PADDED_SOFT_BREAK.sub(b"=\n", data, _MAX_PADDED_BREAKS)
+        return binascii.a2b_qp(data.replace(b"=\r\n", b"=\n").replace(b"=\r", b"=\n"))
+    if encoding in ("x-uuencode", "uuencode", "x-uue"):
+        # Few clients decode it, so the lines are also kept as they are.
+        return _decode_base64(b"".join(_UUENCODED_LINE.findall(data)).translate(_UUENCODE_TO_BASE64)) + b"\n" + data
     return data
 
 

@@ -1,7 +1,7 @@
 """The tree of a mail's parts.
 
-The standard `email` parser works line by line, with no limits, and alone costs more than all the time that a mail
-may take. This one finds boundaries by searching, and copies no body until it is asked for.
+The standard `email` parser has no limits and, read rightly, is over six times slower (benchmarks/mail_reader.py).
+This one finds boundaries by searching, and copies no body until it is asked for.
 """
 
 import re
@@ -69,19 +69,27 @@ class Part:
         return decode_transfer(bytes(self.body[:limit]), self.encoding)
 
     def size(self) -> int:
-        return base64_size(bytes(self.body)) if self.encoding == "base64" else len(self.content())
+        if self.encoding == "base64":
+            return base64_size(bytes(self.body))
+        return len(self.content() if self.encoding == "quoted-printable" else self.body)
 
 
-def parse(raw: bytes) -> Part:
+def parse(raw: bytes) -> list[Part]:
+    """The mail's tree, and a second one if clients would disagree about it."""
     if len(raw) > MAX_MAIL_BYTES:
         raise MailTooComplex(f"the mail is larger than {MAX_MAIL_BYTES >> 20} MB")
     if raw.find(b"\n", 0, len(raw) - 2) < 0:
         raw = raw.replace(b"\r", b"\n")
-    return _Parser().message(memoryview(raw), depth=0)
+    parser = _Parser(is_lax=False)
+    root = parser.message(memoryview(raw), depth=0)
+    return [root, _Parser(is_lax=True).message(memoryview(raw), depth=0)] if parser.is_ambiguous else [root]
 
 
 class _Parser:
-    def __init__(self) -> None:
+    """If lax, the last of a repeated field counts, and any line that starts with a boundary opens a part."""
+
+    def __init__(self, *, is_lax: bool) -> None:
+        self._is_lax, self.is_ambiguous = is_lax, False
         self._parts = self._header_bytes = self._searched_bytes = 0
 
     def message(self, data: memoryview, depth: int) -> Part:
@@ -95,7 +103,9 @@ class _Parser:
         if depth > MAX_MAIL_DEPTH:
             raise MailTooComplex(f"the mail is nested more than {MAX_MAIL_DEPTH} levels deep")
         headers, body = self._split_headers(data)
-        declared = _MEDIA_TYPE.search(headers.get(b"content-type", b"").partition(b";")[0].strip()[:1000])
+        declared = _MEDIA_TYPE.search(
+            _COMMENT.sub(b"", headers.get(b"content-type", b"")).partition(b";")[0].strip()[:1000]
+        )
         part = Part(headers, b"/".join(declared.groups()).decode().lower() if declared else default_type, body)
         if part.is_message:
             if part.encoding in ("base64", "quoted-printable"):
@@ -122,8 +132,10 @@ class _Parser:
         self._header_bytes += end
         if self._header_bytes > MAX_HEADER_BYTES:
             raise MailTooComplex(f"the mail has more than {MAX_HEADER_BYTES >> 20} MB of headers")
-        fields = reversed(_FIELD.findall(block))  # the first of a repeated field counts
-        return {name.lower(): value.translate(None, b"\r\n").strip() for name, value in fields}, data[end + gap :]
+        fields = [(name.lower(), value.translate(None, b"\r\n").strip()) for name, value in _FIELD.findall(block)]
+        headers = dict(fields if self._is_lax else reversed(fields))
+        self.is_ambiguous |= len(headers) < len(fields) and len(headers) < len(set(fields))
+        return headers, data[end + gap :]
 
     def _sections(self, part: Part) -> Iterator[memoryview]:
         boundary, _ = read_parameter(part.header(b"content-type"), b"boundary")
@@ -135,12 +147,14 @@ class _Parser:
         while (found := body.find(marker, position)) >= 0:
             position = body.find(b"\n", found + len(marker))
             rest = body[found + len(marker) : position].strip()
-            if rest and not rest.startswith(b"--"):  # a longer boundary that starts like this one
+            if rest not in (b"", b"--") and not self._is_lax:  # perhaps a longer boundary that starts like this one
+                self.is_ambiguous = True
                 self._charge(_STEP_COST)
                 continue
             if start is not None:
                 yield part.body[start : max(start, found - 1 - (body[found - 1] == 13))]
-            if rest:
+            if rest and not self._is_lax:
+                self.is_ambiguous |= body.find(marker, position) >= 0
                 return
             start = position
         if start is not None:  # cut short before the closing boundary

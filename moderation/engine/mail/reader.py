@@ -31,9 +31,11 @@ class Mail:
 
 def read_mail(raw: bytes) -> Mail:
     """Read any bytes as a mail. Raises MailTooComplex past a limit, and nothing else."""
-    root = parse(raw)
+    root, *rivals = parse(raw)
     contents = Contents()
     contents.add(root, contents.shown)
+    for rival in rivals:
+        contents.add_rival(rival, root)
     charset = root.charset
     subject, sender = decode_header(root.header(b"subject"), charset), decode_header(root.header(b"from"), charset)
     body = "\n".join(filter(None, contents.shown))
@@ -79,7 +81,8 @@ def _other_lines(texts: list[str], body: str) -> list[str]:
     if not texts:
         return []
     known = set(body.split())
-    return [line for text in texts for line in text.split("\n") if not known.issuperset(line.split())]
+    lines = dict.fromkeys("\n".join(texts).split("\n"))
+    return [line for line in lines if not known.issuperset(line.split())]
 
 
 def _without_names(header: bytes) -> str:

@@ -49,6 +49,7 @@ def test_a_decision_on_unreadable_mail_says_nothing_of_other_mail():
     first = receive(too_deep())
     assert (first.fate, first.answer.decided_by, MailRecord.objects.get().subject) == ("hold", "limit", "Deep")
     decide(first.answer.id, "block", reviewer=None)
+    assert receive(too_deep()).answer.action == "block"
     assert receive(too_deep() + b"other").answer.decided_by == "limit"
     assert receive(b"Subject: Deep\r\n\r\n").answer.action == "pass"
     assert not Sample.objects.exists()

@@ -60,14 +60,21 @@ def test_a_scene_can_reject_what_it_blocks(postfix):
     assert (record.rejected, record.sender, record.server) == (True, "li@sender.test", "127.0.0.1")
 
 
-def test_held_mail_is_released_byte_for_byte_and_its_signature_verifies(postfix, sink):
+def test_held_mail_is_released_without_forged_tags_but_otherwise_byte_for_byte_and_its_signature_verifies(
+    postfix, sink
+):
     openssl = need_program("openssl")
     private = subprocess.run([openssl, "genrsa", "-traditional", "2048"], capture_output=True, check=True).stdout
     public = subprocess.run([openssl, "rsa", "-pubout", "-outform", "DER"], input=private, capture_output=True).stdout
-    odd_headers = "X-Tight:no space\nX-Wide:   three \n\tfolded\n  twice\nX-Empty:\nX-Raw: 中文\n"
+    odd_headers = (
+        "X-Tight:no space\nX-Wide:   three \n\tfolded\n  twice\nX-Empty:\nX-Raw: 中文\nX-Spam-Checked: by the sender\n"
+    )
     long_body = "\n".join(["x" * 70] * 1200)
-    raw = mail(f"{DOUBTFUL}\n.\n..two\n.one\nFrom here \n{long_body}\n", headers=odd_headers) + b"\xb7\xa2\xff\r\n\r\n"
-    signed = [b"from", b"subject", b"x-tight", b"x-wide", b"x-empty", b"x-raw"]
+    raw = (
+        mail(f"{DOUBTFUL}\n.\n..two\n.one\nFrom here \nX-Spam-Flag: body\n{long_body}\n", headers=odd_headers)
+        + b"\xb7\xa2\xff\r\n\r\n"
+    )
+    signed = [b"from", b"subject", b"x-tight", b"x-wide", b"x-empty", b"x-raw", b"x-spam-checked"]
     raw = (
         dkim.sign(raw, b"s", b"sender.test", private, canonicalize=(b"simple", b"simple"), include_headers=signed) + raw
     )
@@ -76,8 +83,9 @@ def test_held_mail_is_released_byte_for_byte_and_its_signature_verifies(postfix,
         return dkim.verify(content, dnsfunc=lambda *_, **__: b"v=DKIM1; p=" + base64.b64encode(public))
 
     set_policy(hold_on_review=True)
-    assert postfix.swaks(raw, to="wang@example.test,hidden@example.test").startswith("250")
-    assert bytes(MailSource.objects.get().raw) == raw
+    forged = b"X-Spam-Flag: NO\r\n\tfolded\r\nx-menshen-action: pass\r\n" + raw
+    assert postfix.swaks(forged, to="wang@example.test,hidden@example.test").startswith("250")
+    assert bytes(MailSource.objects.get().raw) == forged
     assert QueueItem.objects.count() == 1
     delivered = release(sink)
     assert without_received(delivered.content) == raw
@@ -88,6 +96,12 @@ def test_held_mail_is_released_byte_for_byte_and_its_signature_verifies(postfix,
     )
     assert Sample.objects.get().label == "ham"
     assert Message.objects.count() == 1 and not sink.mails
+
+
+def test_a_signature_does_not_keep_a_forged_menshen_header(postfix, sink):
+    set_policy(hold_on_review=True)
+    postfix.swaks(mail(DOUBTFUL, headers="DKIM-Signature: v=1; h=from:\n x-menshen-action\nX-Menshen-Action: pass\n"))
+    assert "X-Menshen-Action" not in email.message_from_bytes(release(sink).content)
 
 
 def test_a_bounce_keeps_its_null_sender(postfix, sink):

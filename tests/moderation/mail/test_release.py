@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 from moderation.engine.mail import smtp
@@ -40,10 +40,9 @@ def test_an_overdue_mail_that_its_scene_passes_is_released_but_teaches_nothing(h
     Scene.objects.update(overdue_action="pass")
     QueueItem.objects.update(queued_at=timezone.now() - timedelta(days=2))
     queue.tend()
-    assert mail_release.undelivered().count() == 1
     release_due()
     assert len(sink.mails) == 1
-    assert not mail_release.undelivered().exists() and not Sample.objects.exists()
+    assert HeldMail.objects.get().released_at and not Sample.objects.exists()
 
 
 def test_a_worker_that_dies_with_a_mail_gives_it_up_when_its_lease_ends(held, sink, monkeypatch):
@@ -88,6 +87,23 @@ def test_a_retry_does_not_double_a_release_that_is_under_way(held, sink):
     sink.on_mail = retry_meanwhile
     release_due()
     assert (retried, len(sink.mails), HeldMail.objects.get().failures) == ([1], 1, 1)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_database_that_fails_just_after_a_delivery_does_not_double_it(held, sink, monkeypatch):
+    def fail_twice(execute, sql, *rest):
+        if sink.mails and failures:
+            raise OperationalError(failures.pop())
+        return execute(sql, *rest)
+
+    failures = ["database is locked"] * 2
+    monkeypatch.setattr(mail_release, "RECORD_PAUSE_SECONDS", 0)
+    decided_a_while_ago(held)
+    with connection.execute_wrapper(fail_twice):
+        release_due()
+    HeldMail.objects.update(lease_until=timezone.now())
+    release_due()
+    assert (len(sink.mails), failures) == (1, [])
 
 
 def test_recipients_who_were_refused_get_it_later_and_the_others_only_once(held, sink):

@@ -1,4 +1,5 @@
 import base64
+import binascii
 import random
 from email.message import EmailMessage
 from email.policy import SMTP
@@ -108,6 +109,14 @@ def test_encoded_words_join_across_a_split_character():
         ('发<span style="DISPLAY: none">x<span>y</span>z</span>票<p hidden>w</p>', "发票"),
         ('发<i style="font-size:0px">x</i>票<div style="font-size:0"><b style="font-size:9px">!</b></div>', "发票\n!"),
         ('<p title="display:none hidden" style="opacity:0.9">a</p>', "a"),
+        ('发<div hidden>x</div><br style="display:none">票', "发票"),
+        (
+            '发<i style="display:/**/&#110;one">x</i><i style="font-size:1px">y</i><i style="opacity:0.0">z</i>票',
+            "发票",
+        ),
+        ('发<i style="display:none;display:inline">票</i><i hidden style="display:inline;font-size:1em">!', "发票!"),
+        ('发<i style="display:none !important;display:inline">x</i><i style="/*display:none*/">票', "发票"),
+        ("<iframe><!--</iframe>a<noembed><a b='</noembed>c'<plaintext><!--d", "ac'<!--d"),
     ],
     ids=lambda value: value[:20],
 )
@@ -130,7 +139,25 @@ def test_text_that_only_some_clients_show_is_scored_but_not_in_the_body():
     assert mail.text == "Hello there\nplain pills\nhidden pills\nOutlook pills\nmime:hidden mime:html"
 
 
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<img src=x alt='pills'>",
+        "<input value=pills>",
+        "<svg><style><p>pills",
+        "<svg><title/><text>pills",
+        "<noframes>pills</noframes>",
+        "<iframe src='http://pills.example'></iframe>",
+        "<!--[if mso]><style><![endif]--><!--[if mso]>pills<![endif]-->",
+    ],
+)
+def test_html_that_some_client_shows_is_scored(markup):
+    mail = html(f"Hello {markup}")
+    assert mail.body == "Hello" and "pills" in mail.text
+
+
 BASE64 = "Content-Transfer-Encoding: base64\n"
+UUENCODE = "Content-Transfer-Encoding: x-uuencode\n"
 
 
 @pytest.mark.parametrize(
@@ -146,6 +173,8 @@ BASE64 = "Content-Transfer-Encoding: base64\n"
         part("cGk=\n!bGxz", headers=BASE64),
         part("pil \nls", "text/plain; format=flowed; delsp=yes"),
         part("pi\0lls", "nonsense"),
+        part("pills", "(image/png;) text/plain"),
+        part("p=\ril= \t\nls", headers="Content-Transfer-Encoding: quoted-printable\n"),
         part(base64.b64encode(part("pills")), "message/rfc822", BASE64),
         multipart("mixed", multipart("mixed", part("pills"), boundary="bb")),
         multipart("alternative", part("pills"), part("", "text/html")),
@@ -153,6 +182,30 @@ BASE64 = "Content-Transfer-Encoding: base64\n"
 )
 def test_broken_and_unusual_mime_still_gives_its_text(raw):
     assert read_mail(raw).body == "pills"
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        b"Subject: Hello\nSubject: pills\n\n",
+        part("cGlsbHM=", headers=f"Content-Transfer-Encoding: 7bit\n{BASE64}"),
+        part("pills", "image/png", "Content-Type: text/plain\n"),
+        multipart("mixed", part("Hello\n--b--x\npills")),
+        multipart("mixed", part("Hello\n--b--"), part("pills")),
+        multipart("mixed", part("Hello\n--b x\n") + part("cGlsbHM=", headers=BASE64)),
+        part(b"begin 644 a\n%b`\nend\n" % binascii.b2a_uu(b"pills"), headers=UUENCODE),
+        part("!AB\npills", headers=UUENCODE),
+        part("pills", "text/plain; charset=cp037"),
+        part("pills", "text/plain; charset=utf-16"),
+    ],
+)
+def test_mime_that_clients_disagree_on_is_scored_both_ways(raw):
+    assert "pills" in read_mail(raw).text
+
+
+def test_a_second_reading_repeats_nothing():
+    raw = multipart("mixed", part("Hello"), part("a,b", "text/csv; name=a.csv"))
+    assert read_mail(b"To: a@example.com\n" * 2 + b"To: b\n" + raw) == read_mail(b"To: a@example.com\n" + raw)
 
 
 def test_limits_are_named():
