@@ -48,9 +48,30 @@ def test_every_allowed_phrase_holds_a_listed_word_and_passes(words_hit):
         ("香烟", "低价香烟", "香烟有害健康"),
         ("菠菜", "菠菜平台招代理", "菠菜炒鸡蛋"),
         ("跑分", "跑分赚佣金", "这款手机跑分很高"),
+        ("中华", "中华一条三百", "中华旅行社一条龙服务"),
+        ("你妈的", "你妈的，又输了", "你妈的电话是多少"),
+        ("他妈的", "真他妈的烦", "明天是他妈的生日"),
+        ("肉棒", "大肉棒", "给狗买了鸡肉棒"),
         ("escort", "discreet escort, outcall", "a police escort"),
     ],
 )
 def test_a_word_with_two_senses_hits_in_one(words_hit, word, guilty, innocent):
     assert word in words_hit(guilty)
     assert words_hit(innocent) == set()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "男子出售冰毒被判刑十年",
+        "三人因出售公民信息被抓",
+        "有人高价收购银行卡，千万别卖",
+        "幼女视频走红，三岁会背诗",
+        "周日你妈逼你去补课吗",
+        "这套操你全家都能学",
+        "He was charged with possessing meth for sale",
+        "Report underage nudes to the hotline",
+    ],
+)
+def test_what_news_or_small_talk_may_say_is_left_to_a_person(words_hit, text):
+    assert not words_hit(text) & {entry.term.word for entry in ENTRIES if entry.action == "block"}

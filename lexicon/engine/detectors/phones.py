@@ -8,6 +8,7 @@ from lexicon.engine.detectors.digits import (
     DIGIT,
     GAP,
     NEXT_DIGIT,
+    NO_AMOUNT,
     NO_UNIT,
     NOISE,
     NUMBER_END,
@@ -17,19 +18,19 @@ from lexicon.engine.detectors.digits import (
     number,
 )
 
-MOBILE = rf"{digit('1')}{GAP}{digit('3456789')}{NEXT_DIGIT}{{9}}{NUMBER_END}"
+MOBILE = rf"(?:{digit('1')}{GAP}|(?<![a-z])[li]){digit('3456789')}{NEXT_DIGIT}{{9}}{NUMBER_END}"
 LANDLINE = rf"{digit('0')}{digit('123456789')}{DIGIT}{{1,3}}{GAP}{number(6, 8)}"
 HOTLINE = rf"{digit('48')}{digit('0')}{{2}}{NEXT_DIGIT}{{7}}{NUMBER_END}"
 PHONE = re.compile(
-    rf"""(?=[+(]|{DIGIT})(?<![0-9])(?:
+    rf"""(?=[+(]|{DIGIT}|[li][3-9])(?<![0-9])(?:
         (?:\(?(?:\+|00)?86\)?[- ]?)?(?P<chinese>{MOBILE})
       | (?:\+|00)86[- ]?(?P<trunkless>[1-9](?:[- ]?[0-9]){{9,10}})
       | (?:\+?1[-. ])?(?P<american>(?:\([2-9][0-9]{{2}}\)\ ?|[2-35-9][0-9]{{2}}[-.]|4(?!00)[0-9]{{2}}[-.])
                                    [2-9][0-9]{{2}}[-.][0-9]{{4}})
       | \+(?P<international>[1-9][0-9]{{10,12}}+|[1-9][0-9]{{0,2}}[- ](?:[-() ]{{0,2}}[0-9]){{8,11}})
-      | (?:\((?=0[0-9]{{2,3}}\)))?(?P<national>{LANDLINE}|{HOTLINE})
-      | (?P<local>{number(7, 12)})
-    )(?![0-9]){NO_UNIT}""",
+      | (?:\((?=0[0-9]{{2,3}}\)))?(?P<national>{LANDLINE}|{HOTLINE}){NO_UNIT}
+      | (?P<local>{number(7, 12)}){NO_UNIT}
+    )(?![0-9]){NO_AMOUNT}""",
     re.VERBOSE,
 )
 
