@@ -45,8 +45,11 @@ def replace_mined(mined: Sequence[Candidate]) -> list[Candidate]:
     ours = Candidate.objects.filter(state=State.PENDING, proposed_by=None)
     taken = set(Candidate.objects.exclude(pk__in=ours).values_list("key", flat=True))
     kept = [candidate for key, candidate in by_key.items() if key not in taken]
-    ours.exclude(key__in=by_key).delete()
-    # One that is proposed again keeps its id, so a page that was open overnight still works.
+    # One that is proposed again keeps its id, so a page that was open overnight still works. If it now means
+    # something else it gets a new id, so that nobody approves what they have not seen.
+    meanings = {(candidate.key, candidate.kind, candidate.target) for candidate in kept}
+    stale = [pk for pk, *meaning in ours.values_list("pk", "key", "kind", "target") if tuple(meaning) not in meanings]
+    ours.filter(pk__in=stale).delete()
     return Candidate.objects.bulk_create(kept, update_conflicts=True, update_fields=MINED_FIELDS, unique_fields=["key"])
 
 
@@ -70,9 +73,7 @@ def approve_candidates(amendments: Mapping[int, Amendment], *, reviewer: User | 
         # `editing` holds the lexicon's lock, so of two people who approve together only one finds it pending.
         pending = list(Candidate.objects.filter(pk__in=amendments, state=State.PENDING))
         for candidate in pending:
-            for name, value in msgspec.structs.asdict(amendments[candidate.pk]).items():
-                if value is not None:
-                    setattr(candidate, name, str(value).strip())
+            _amend(candidate, amendments[candidate.pk])
             _apply(candidate)
             candidate.state, candidate.reviewer, candidate.decided_at = State.APPROVED, reviewer, timezone.now()
             candidate.save()
@@ -86,10 +87,19 @@ def reject_candidates(ids: Sequence[int], *, reviewer: User | None) -> int:
     return pending.update(state=State.REJECTED, reviewer=reviewer, decided_at=timezone.now())
 
 
+@transaction.atomic
 def reopen_candidates(ids: Sequence[int]) -> int:
     """Take rejections back."""
+    lock("lexicon")
     rejected = Candidate.objects.filter(pk__in=ids, state=State.REJECTED)
     return rejected.update(state=State.PENDING, reviewer=None, decided_at=None)
+
+
+@transaction.atomic
+def withdraw_candidates(ids: Sequence[int]) -> None:
+    """Delete those that are still pending."""
+    lock("lexicon")
+    Candidate.objects.filter(pk__in=ids, state=State.PENDING).delete()
 
 
 def unwanted_words() -> list[str]:
@@ -105,6 +115,16 @@ def _key(candidate: Candidate) -> str:
     return f"{candidate.kind}\n{fold_text(candidate.word)}\n{target}"
 
 
+def _amend(candidate: Candidate, amendment: Amendment) -> None:
+    suggested = candidate.category, candidate.action
+    for name, value in msgspec.structs.asdict(amendment).items():
+        if value is not None:
+            setattr(candidate, name, str(value).strip())
+    # A variant has no category or action of its own.
+    if candidate.kind == Kind.DISGUISE and (candidate.category, candidate.action) != suggested:
+        candidate.kind, candidate.target = Kind.WORD, ""
+
+
 def _apply(candidate: Candidate) -> None:
     if candidate.kind != Kind.RETIRE:
         check_words([candidate.word], "word")
@@ -114,9 +134,12 @@ def _apply(candidate: Candidate) -> None:
     listed_word = candidate.word if candidate.kind == Kind.WORD else candidate.target
     listed = next(iter(listings(Entry.objects.filter(folded=fold_text(listed_word)))), None)
     if candidate.kind == Kind.WORD:
-        entry = listed or Listing(candidate.word, candidate.category or DEFAULT_CATEGORY, candidate.action)
-        entry = msgspec.structs.replace(entry, enabled=True)
-    elif listed is None:
+        if listed and listed.enabled:
+            return
+        entry = Listing(candidate.word, candidate.category or DEFAULT_CATEGORY, candidate.action)
+        if listed:
+            entry = msgspec.structs.replace(listed, enabled=True, category=entry.category, action=entry.action)
+    elif listed is None or (candidate.kind == Kind.DISGUISE and not listed.enabled):
         raise Refusal(
             _("%(word)s is no longer listed. Reject this candidate.") % {"word": listed_word}, code="conflict"
         )

@@ -4,6 +4,7 @@ from django.utils.module_loading import import_string
 
 from moderation.models import Run, Sample, Scene
 from moderation.services import runs
+from moderation.services.examples import withdraw_erased_candidates
 
 WORK = {
     Run.Kind.TRAINING: "moderation.services.training.train_scene",
@@ -13,10 +14,11 @@ WORK = {
 
 def perform_runs() -> None:
     runs.fail_abandoned_runs()
+    withdraw_erased_candidates()
     trainings = [(Run.Kind.TRAINING, slug) for slug in Scene.objects.values_list("slug", flat=True)]
     for kind, scene in [*trainings, (Run.Kind.MINING, None)]:
         if runs.is_due(kind, scene):
-            runs.request_run(kind, scene, nightly=True)
+            runs.request_nightly_run(kind, scene)
     for run in Run.objects.filter(state=Run.State.QUEUED).order_by("pk"):
         runs.perform_queued(run, _work)
 

@@ -38,18 +38,23 @@ class NothingToDo(Refusal):
 Work = Callable[[Run, Progress], Outcome]
 
 
-def request_run(kind: str, scene: str | None, *, user: User | None = None, nightly: bool = False) -> Run:
+def request_run(kind: str, scene: str | None, *, user: User | None = None) -> Run:
     """Ask the training worker for a run, unless the same one already waits."""
     with transaction.atomic():
         lock("runs")
-        run, _ = Run.objects.get_or_create(
-            kind=kind, scene_id=scene, state=Run.State.QUEUED, defaults={"requested_by": user, "nightly": nightly}
+        run, _ = Run.objects.update_or_create(
+            kind=kind, scene_id=scene, state=Run.State.QUEUED, defaults={"requested_by": user, "nightly": False}
         )
-        if run.nightly and not nightly:
-            Run.objects.filter(pk=run.pk).update(nightly=False, requested_by=user)
-        if not nightly:
-            wake(TASK)
+        wake(TASK)
     return run
+
+
+@transaction.atomic
+def request_nightly_run(kind: str, scene: str | None) -> None:
+    lock("runs")
+    # In this order, a run that another host starts meanwhile is seen as queued or as started.
+    if not Run.objects.filter(kind=kind, scene=scene, state=Run.State.QUEUED).exists() and is_due(kind, scene):
+        Run.objects.create(kind=kind, scene_id=scene, nightly=True)
 
 
 def is_due(kind: str, scene: str | None) -> bool:
@@ -69,7 +74,9 @@ def fail_abandoned_runs() -> None:
     now = timezone.now()
     abandoned = Run.objects.filter(state=Run.State.RUNNING, lease_until__lt=now)
     if abandoned.exists():
-        abandoned.update(state=Run.State.FAILED, finished_at=now, outcome="Its process ended before it finished.")
+        abandoned.update(
+            state=Run.State.FAILED, finished_at=now, stage="", outcome="Its process ended before it finished."
+        )
 
 
 def perform_queued(run: Run, work: Work) -> None:

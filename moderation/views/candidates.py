@@ -28,11 +28,10 @@ REASONS = {
     "sounds_like": _("Sounds like the listed word {}"),
     "looks_like": _("Is written almost like the listed word {}"),
     "stands_for": _("Stands where the listed word {} usually does"),
-    "spam_share": _("{} in 100 samples that hold it are spam"),
-    "newly_caught": _("Catches {} spam samples that the lexicon misses"),
-    "beside_listed": _("Comes with a listed word in {} of 100 spam samples"),
+    "spam_share": _("Spam among its hits: {}%"),
+    "beside_listed": _("Spam in which a listed word comes with it: {}%"),
     "shares_characters": _("Shares characters with the listed word {}"),
-    "new_word": _("Is in no dictionary, yet stands as a word in {} different contexts"),
+    "new_word": _("Is in no dictionary, yet stands as a word in {} samples"),
     "growing": _("Is {} times as common in recent spam"),
 }
 

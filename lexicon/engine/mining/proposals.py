@@ -39,8 +39,6 @@ class ProposalWriter:
 
         reasons: list[Reason] = [(disguise.reason, target.term.word)] if disguise and target else []
         reasons.append(("spam_share", round(100 * len(spam) / len(hit))))
-        if newly_caught:
-            reasons.append(("newly_caught", newly_caught))
         if not target:
             reasons += [("shares_characters", self._listed[t].term.word) for t, n in shared.most_common(1) if n > 1]
         return Proposal(

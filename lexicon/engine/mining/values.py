@@ -5,18 +5,11 @@ from typing import Literal
 
 from lexicon.engine import Term
 
-# Each reason's code, and an English sentence for its value.
-REASONS = {
-    "sounds_like": "Sounds like the listed word {}",
-    "looks_like": "Is written almost like the listed word {}",
-    "stands_for": "Stands where the listed word {} usually does",
-    "spam_share": "{}% of the samples that hold it are spam",
-    "newly_caught": "Catches {} spam samples that the lexicon misses",
-    "beside_listed": "Comes with a listed word in {}% of its spam",
-    "shares_characters": "Shares characters with the listed word {}",
-    "new_word": "Is in no dictionary, yet stands as a word in {} different contexts",
-    "growing": "Is {} times as common in recent spam",
-}
+# The codes of reasons. The first four come with a listed word, the next two with a percentage, the rest with a number.
+REASONS = (
+    *("sounds_like", "looks_like", "stands_for", "shares_characters"),
+    *("spam_share", "beside_listed", "new_word", "growing"),
+)
 
 Reason = tuple[str, int | float | str]
 

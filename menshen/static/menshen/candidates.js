@@ -1,6 +1,7 @@
 // The candidates page: keyboard, bulk choices, and deciding without a page load.
 const list = document.querySelector("#candidates");
 const outcome = document.querySelector("#outcome");
+const selectAll = document.querySelector("#select-all");
 const cards = () => [...list.querySelectorAll(".ms-candidate")];
 const boxOf = (card) => card.querySelector("[type=checkbox]");
 const selected = () => cards().filter((card) => boxOf(card)?.checked);
@@ -36,6 +37,7 @@ async function decide(decision, chosen) {
     const all = cards();
     const next = all.slice(all.indexOf(current)).find((card) => !chosen.includes(card));
     chosen.forEach((card) => card.remove());
+    if (selectAll) selectAll.checked = false;
     moveTo(next ?? cards().at(-1));
     current?.scrollIntoView({ block: "center" });
     if (!current) location.reload();
@@ -65,6 +67,8 @@ document.addEventListener("keydown", (event) => {
   if (!current || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.target.matches("input:not([type=checkbox]), select, textarea")) {
     if (event.code === "Escape" && !event.isComposing) current.focus();
+  } else if (event.key === "Enter" && event.target.type === "checkbox") {
+    event.preventDefault(); // it would submit the card, and so approve it
   } else if (KEYS[event.code]) {
     event.preventDefault();
     // A key held down may move, but must not decide a whole page.
@@ -84,6 +88,6 @@ list.addEventListener("submit", (event) => {
 });
 list.addEventListener("click", ({ target }) => {
   if (target.dataset.bulk) decide(target.dataset.bulk, selected());
-  if (target.id === "select-all") cards().forEach((card) => (boxOf(card).checked = target.checked));
+  if (target === selectAll) cards().forEach((card) => (boxOf(card).checked = target.checked));
 });
 moveTo(cards()[0]);

@@ -58,6 +58,34 @@ def test_a_run_keeps_ids_drops_stale_candidates_and_never_repeats_a_rejected_one
     assert unwanted_words() == ["賬號"]
 
 
+def test_a_candidate_whose_meaning_changed_cannot_be_approved_from_an_old_page(list_word):
+    list_word("博彩", action="block")
+    seen = replace_mined([mined("word", "菠菜")])
+    replace_mined([mined("disguise", "菠菜", "博彩")])
+    assert approve(seen) == []
+    assert Candidate.objects.get().state == "pending"
+
+
+def test_a_disguise_given_its_own_action_becomes_an_entry(list_word):
+    list_word("博彩")
+    own, variant = replace_mined([mined("disguise", word, "博彩") for word in ("菠菜", "青菜")])
+    unchanged = Amendment(category="gambling", action="review")
+    approve_candidates({own.pk: Amendment(action="observe"), variant.pk: unchanged}, reviewer=None)
+    assert set(Entry.objects.values_list("word", "action", "variants")) == {
+        ("博彩", "review", "青菜"),
+        ("菠菜", "observe", ""),
+    }
+
+
+def test_a_disabled_entry_comes_back_with_the_approved_action_and_takes_no_disguise(list_word):
+    word, disguise = replace_mined([mined("word", "彩金"), mined("disguise", "采金", "彩金")])
+    list_word("彩金", action="block", enabled=False)
+    with pytest.raises(Refusal, match="no longer listed"):
+        approve([disguise])
+    approve([word])
+    assert list(Entry.objects.values_list("action", "enabled")) == [("review", True)]
+
+
 def test_two_people_approving_at_once_make_one_entry(transactional_db):
     candidates = replace_mined([mined("word", "彩金")])
 

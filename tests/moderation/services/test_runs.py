@@ -5,6 +5,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from classifier.models import ModelVersion
+from menshen.support.errors import Refusal
 from moderation.models import Run
 from moderation.services import nightly, runs
 from tests.corpus import labelled, write_jsonl
@@ -53,6 +54,25 @@ def test_a_run_waits_for_another_of_its_kind_until_that_ones_lease_ends(db):
     Run.objects.filter(pk=elsewhere.pk).update(lease_until=now)
     nightly.perform_runs()
     assert [Run.objects.get(pk=run.pk).state for run in (elsewhere, waiting)] == ["failed", "skipped"]
+
+
+def test_a_host_that_saw_the_night_due_too_late_queues_no_second_run(db):
+    runs.request_nightly_run(MINING, None)
+    runs.request_nightly_run(MINING, None)
+    runs.perform_queued(Run.objects.get(), lambda run, progress: runs.Outcome("Done.", {}))
+    runs.request_nightly_run(MINING, None)
+    assert Run.objects.get().state == "done"
+
+
+def test_a_run_that_was_given_up_stores_nothing(db):
+    def stall(run, progress):
+        Run.objects.update(lease_until=timezone.now())
+        runs.fail_abandoned_runs()
+        runs.confirm_lease(run)
+
+    with pytest.raises(Refusal, match="given up"):
+        runs.perform_now(MINING, None, stall, print)
+    assert Run.objects.get().state == "failed"
 
 
 def test_a_failure_is_recorded_and_tried_again_later(db):

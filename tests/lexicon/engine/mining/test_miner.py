@@ -58,7 +58,7 @@ def test_the_backtest_is_what_the_matcher_would_do(result):
 
 def test_the_result_is_json_and_its_reasons_are_known(result):
     stored = json.loads(json.dumps(asdict(result), allow_nan=False))
-    assert {code for proposal in stored["proposals"] for code, _ in proposal["reasons"]} <= REASONS.keys()
+    assert {code for proposal in stored["proposals"] for code, _ in proposal["reasons"]} <= set(REASONS)
     assert min(result.loss_curve["held_out"]) < result.loss_curve["held_out"][0]
     assert sum(result.importances.values()) == pytest.approx(1)
 
