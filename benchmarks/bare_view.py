@@ -10,7 +10,6 @@ from django.urls import path
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "menshen.settings"
 settings.MIDDLEWARE, settings.ROOT_URLCONF = [], __name__
-settings.REST_FRAMEWORK["DEFAULT_RENDERER_CLASSES"] = ["rest_framework.renderers.JSONRenderer"]  # type: ignore[index]
 django.setup()
 
 from rest_framework.request import Request  # noqa: E402  (DRF reads the settings when it is imported)

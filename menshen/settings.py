@@ -108,11 +108,11 @@ AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
 
 REST_FRAMEWORK = {
-    # `moderation.api.base.KeyView` checks keys, and `moderation.api.codec` reads bodies.
+    # `moderation.api.base.KeyView` checks keys, and `moderation.api.codec` reads and writes bodies.
     "DEFAULT_AUTHENTICATION_CLASSES": [],
     "DEFAULT_PERMISSION_CLASSES": [],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
-    "DEFAULT_RENDERER_CLASSES": ["moderation.api.codec.JsonRenderer"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "EXCEPTION_HANDLER": "moderation.api.errors.error_response",
     "DEFAULT_SCHEMA_CLASS": "moderation.api.schema.StructSchema",
     "UNAUTHENTICATED_USER": None,

@@ -7,29 +7,31 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from rest_framework.exceptions import Throttled
 from rest_framework.request import Request
-from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from menshen.support.errors import Refusal
-from moderation.api.codec import JsonRenderer
+from moderation.api.codec import Json
 from moderation.api.paging import Row
 from moderation.models import DEFAULT_SCENE, Scope
 from moderation.services.keys import Grant, find_grant, seconds_until_allowed
 from moderation.services.messages import ItemRefusal, Submission
 
-_RENDERER = JsonRenderer()
-
 
 class KeyView(APIView):
     scope: str = Scope.MODERATE
     grant: Grant
+    default_response_headers: dict[str, str] = {}
 
-    def options(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Response:
-        return Response(status=204)
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        if response.status_code == 405:
+            response["Allow"] = ", ".join(self.allowed_methods)
+        return response
+
+    def options(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Json:
+        return Json(status=204)
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         # There is one format and one way to sign in, so DRF's negotiation would be time spent on no choice.
-        request.accepted_renderer, request.accepted_media_type = _RENDERER, _RENDERER.media_type
         self.grant = _authenticate(request.META.get("HTTP_AUTHORIZATION", ""))
         if self.scope not in self.grant.scopes:
             raise Refusal(f"This key does not have the `{self.scope}` scope.", code="forbidden")

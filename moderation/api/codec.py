@@ -5,7 +5,7 @@ import re
 from typing import Any, TypeVar
 
 import msgspec
-from rest_framework.renderers import BaseRenderer
+from django.http import HttpResponse
 from rest_framework.request import Request
 
 from menshen.support.errors import Refusal
@@ -15,16 +15,15 @@ MAX_NESTING = 32
 MAX_VALUES = 50_000
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 T = TypeVar("T")
+_CONTAINERS = (dict, list)
 _encode = msgspec.json.Encoder().encode
 
 
-class JsonRenderer(BaseRenderer):
-    media_type = "application/json"
-    format = "json"
-    charset = None
+class Json(HttpResponse):
+    """An answer in the API's one format. DRF's `Response` would cost a twentieth of a request."""
 
-    def render(self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None) -> bytes:
-        return b"" if data is None else _encode(data)
+    def __init__(self, data: Any = None, status: int = 200) -> None:
+        super().__init__(b"" if data is None else _encode(data), "application/json", status, charset="utf-8")
 
 
 def read_bytes(request: Request) -> bytes:
@@ -69,14 +68,13 @@ def _holds_too_many_values(body: bytes) -> bool:
 
 
 def _nests_deeper(value: Any, levels: int) -> bool:
-    layer = [value]
+    layer = [value] if type(value) in _CONTAINERS else []
     for _ in range(levels):
         layer = [
             child
             for node in layer
-            if isinstance(node, dict | list)
             for child in (node.values() if isinstance(node, dict) else node)
-            if isinstance(child, dict | list)
+            if type(child) in _CONTAINERS
         ]
         if not layer:
             return False

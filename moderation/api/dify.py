@@ -4,11 +4,10 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from menshen.support.errors import Refusal
 from moderation.api.base import KeyView
-from moderation.api.codec import read_json, read_query
+from moderation.api.codec import Json, read_json, read_query
 from moderation.api.messages import MAX_BATCH_ITEMS
 from moderation.api.openai import Text, is_flagged
 from moderation.api.schema import operation
@@ -49,14 +48,14 @@ class DifyResponse(msgspec.Struct, omit_defaults=True):
 
 class DifyView(KeyView):
     @operation(body=DifyRequest, query=DifyOptions, returns=DifyResponse)
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request) -> Json:
         """Moderate for Dify. Flagged text is replaced by `reply`, and `mask` words are starred out."""
         body, options = read_json(request, DifyRequest), read_query(request, DifyOptions)
         scene = options.scene or self.home_scene
         self.check_scene(scene)
         flag_review = served_scene(scene).scene.flag_review
         if body.point == "ping":
-            return Response(DifyResponse(result="pong"))
+            return Json(DifyResponse(result="pong"))
 
         params, is_input = body.params or DifyParams(), body.point == "app.moderation.input"
         fields = {"inputs": params.inputs or {}, "query": params.query or ""} if is_input else {"text": params.text}
@@ -69,7 +68,7 @@ class DifyView(KeyView):
             [Submission(text, scene, store=is_input) for text in texts], self.grant.client_id
         )
         if any(is_flagged(verdict, flag_review) for verdict in verdicts):
-            return Response(DifyResponse(flagged=True, action="direct_output", preset_response=options.reply))
+            return Json(DifyResponse(flagged=True, action="direct_output", preset_response=options.reply))
         masked = {
             text: mask(
                 storable(text), [hit for hit in verdict.hits if hit.action == "mask" and verdict.decided_by != "shadow"]
@@ -77,8 +76,8 @@ class DifyView(KeyView):
             for text, verdict in zip(texts, verdicts, strict=True)
         }
         if all(storable(text) == starred for text, starred in masked.items()):
-            return Response(DifyResponse(flagged=False, action="direct_output"))
-        return Response(DifyResponse(flagged=True, action="overridden", **_replaced(fields, masked)))
+            return Json(DifyResponse(flagged=False, action="direct_output"))
+        return Json(DifyResponse(flagged=True, action="overridden", **_replaced(fields, masked)))
 
 
 def _strings(value: Any) -> list[str]:

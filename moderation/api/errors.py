@@ -10,6 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from rest_framework.exceptions import APIException, MethodNotAllowed, Throttled
 
 from menshen.support.errors import Refusal
+from moderation.api.codec import Json
 from moderation.engine.text import storable
 
 logger = logging.getLogger(__name__)
@@ -50,7 +51,7 @@ def error_response(error: Exception, context: Any = None) -> HttpResponse:
     field = refusal.field and storable(refusal.field)
     kind = "invalid_request_error" if status < 500 else "server_error"
     body = Failure(Problem(refusal.code, storable(str(refusal)), field, type=kind, param=field))
-    response = HttpResponse(msgspec.json.encode(body), content_type="application/json", status=status)
+    response = Json(body, status)
     if status == 401:
         response["WWW-Authenticate"] = "Bearer"
     if isinstance(error, Throttled):

@@ -4,13 +4,12 @@ from typing import Annotated, Literal
 
 import msgspec
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from lexicon.models import Category
 from lexicon.models.entries import MAX_CATEGORY_LENGTH
 from menshen.support.errors import Refusal
 from moderation.api.base import KeyView
-from moderation.api.codec import read_json, read_query
+from moderation.api.codec import Json, read_json, read_query
 from moderation.api.messages import OwnMessageView
 from moderation.api.paging import Cursor, read_page
 from moderation.api.schema import operation
@@ -47,26 +46,26 @@ def known_category(code: str) -> str:
 
 class FeedbackView(OwnMessageView):
     @operation(body=Feedback, returns=Answer)
-    def post(self, request: Request, message_id: str) -> Response:
+    def post(self, request: Request, message_id: str) -> Json:
         """Give feedback. It queues the message; with the `trusted` scope it is a decision, and makes a sample."""
         feedback = read_json(request, Feedback)
         category = known_category(feedback.category) if feedback.label == "spam" else ""
         give_feedback(self.message(message_id), feedback.label, category, trusted=Scope.TRUSTED in self.grant.scopes)
-        return Response(answer_for(self.message(message_id)))
+        return Json(answer_for(self.message(message_id)))
 
 
 class ReportsView(OwnMessageView):
     @operation(body=Report, returns=Answer)
-    def post(self, request: Request, message_id: str) -> Response:
+    def post(self, request: Request, message_id: str) -> Json:
         """Pass on a user's report. It queues the message, whose outcome stands until a reviewer decides."""
         report_message(self.message(message_id), storable(read_json(request, Report).reason))
-        return Response(answer_for(self.message(message_id)))
+        return Json(answer_for(self.message(message_id)))
 
 
 class DecisionsView(KeyView):
     @operation(query=Cursor, returns=DecisionPage)
-    def get(self, request: Request) -> Response:
+    def get(self, request: Request) -> Json:
         """Poll for decisions. They come oldest first; keep `next`, and send it as `after`."""
         own = Decision.objects.filter(client=self.grant.client_id).select_related("message").defer("message__text")
         decisions, cursor, more = read_page(self.in_scenes(own, "message__scene"), read_query(request, Cursor))
-        return Response(DecisionPage([decision_event(decision) for decision in decisions], cursor, more))
+        return Json(DecisionPage([decision_event(decision) for decision in decisions], cursor, more))

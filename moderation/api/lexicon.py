@@ -7,7 +7,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 from msgspec import UNSET, UnsetType
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from lexicon.engine.folding import fold_text
 from lexicon.engine.snapshot import Listing
@@ -19,7 +18,7 @@ from lexicon.services.versions import listings
 from menshen.support.database import lock
 from menshen.support.errors import Refusal
 from moderation.api.base import KeyView
-from moderation.api.codec import read_json, read_query
+from moderation.api.codec import Json, read_json, read_query
 from moderation.api.feedback import CategoryCode
 from moderation.api.paging import Cursor, read_one, read_page
 from moderation.api.schema import operation
@@ -120,7 +119,7 @@ class LexiconView(KeyView):
 
 class EntriesView(LexiconView):
     @operation(query=EntryQuery, returns=EntryPage)
-    def get(self, request: Request) -> Response:
+    def get(self, request: Request) -> Json:
         """List entries."""
         query, entries = read_query(request, EntryQuery), Entry.objects.all()
         if query.word:
@@ -128,62 +127,62 @@ class EntriesView(LexiconView):
         if query.category:
             entries = entries.filter(category__code=storable(query.category))
         page, cursor, more = read_page(entries.only("pk"), query)
-        return Response(EntryPage(_entry_items(entries.filter(pk__in=[entry.pk for entry in page])), cursor, more))
+        return Json(EntryPage(_entry_items(entries.filter(pk__in=[entry.pk for entry in page])), cursor, more))
 
     @operation(body=NewEntry, returns=EntryItem, status=201)
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request) -> Json:
         """Add an entry. It is live everywhere within seconds."""
-        return Response(self.save(Listing(**_given(read_json(request, NewEntry)))), status=201)
+        return Json(self.save(Listing(**_given(read_json(request, NewEntry)))), status=201)
 
 
 class EntryView(LexiconView):
     @operation(returns=EntryItem)
-    def get(self, request: Request, entry_id: int) -> Response:
+    def get(self, request: Request, entry_id: int) -> Json:
         """Read an entry."""
-        return Response(_entry_items(Entry.objects.filter(pk=read_one(Entry.objects.all(), entry_id).pk))[0])
+        return Json(_entry_items(Entry.objects.filter(pk=read_one(Entry.objects.all(), entry_id).pk))[0])
 
     @operation(body=EntryChange, returns=EntryItem)
-    def patch(self, request: Request, entry_id: int) -> Response:
+    def patch(self, request: Request, entry_id: int) -> Json:
         """Change an entry. Fields that are left out stay as they are."""
         change = _given(read_json(request, EntryChange))
         with transaction.atomic():
             lock("lexicon")
-            return Response(self.save(msgspec.structs.replace(self.changeable(entry_id), **change), entry_id))
+            return Json(self.save(msgspec.structs.replace(self.changeable(entry_id), **change), entry_id))
 
     @operation(returns=None, status=204)
-    def delete(self, request: Request, entry_id: int) -> Response:
+    def delete(self, request: Request, entry_id: int) -> Json:
         """Delete an entry."""
         self.changeable(entry_id)
         delete_entries(Entry.objects.filter(pk=entry_id), author=None)
-        return Response(status=204)
+        return Json(status=204)
 
 
 class CandidatesView(LexiconView):
     @operation(query=CandidateQuery, returns=CandidatePage)
-    def get(self, request: Request) -> Response:
+    def get(self, request: Request) -> Json:
         """List candidates."""
         query = read_query(request, CandidateQuery)
         page, cursor, more = read_page(Candidate.objects.filter(state=query.state), query)
-        return Response(CandidatePage([_candidate_item(candidate) for candidate in page], cursor, more))
+        return Json(CandidatePage([_candidate_item(candidate) for candidate in page], cursor, more))
 
 
 class ApprovalView(LexiconView):
     @operation(body=Amendment, returns=CandidateItem)
-    def post(self, request: Request, candidate_id: int) -> Response:
+    def post(self, request: Request, candidate_id: int) -> Json:
         """Approve a candidate. Send `{}`, or the fields to change."""
         self.check_reach(())
         amendment = Amendment(**_given(read_json(request, Amendment)))
         approve_candidates({read_one(Candidate.objects.all(), candidate_id).pk: amendment}, reviewer=None)
-        return Response(_decided(candidate_id, "approved"))
+        return Json(_decided(candidate_id, "approved"))
 
 
 class RejectionView(LexiconView):
     @operation(returns=CandidateItem)
-    def post(self, request: Request, candidate_id: int) -> Response:
+    def post(self, request: Request, candidate_id: int) -> Json:
         """Reject a candidate. It is never proposed again."""
         self.check_reach(())
         reject_candidates([read_one(Candidate.objects.all(), candidate_id).pk], reviewer=None)
-        return Response(_decided(candidate_id, "rejected"))
+        return Json(_decided(candidate_id, "rejected"))
 
 
 def _given(body: msgspec.Struct) -> dict[str, Any]:

@@ -7,11 +7,10 @@ import msgspec
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from menshen.support.errors import Refusal
 from moderation.api.base import KeyView
-from moderation.api.codec import read_bytes, read_json, read_query
+from moderation.api.codec import Json, read_bytes, read_json, read_query
 from moderation.api.schema import operation
 from moderation.models import Message
 from moderation.services.answers import Answer, answer_for
@@ -59,23 +58,23 @@ class MailView(KeyView):
 class ModerateView(MailView):
     @takes_mail
     @operation(query=MailOptions, returns=Answer)
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request) -> Json:
         """Moderate a text. It may be a raw mail. The verdict is stored before the answer."""
         if request._request.content_type == MAIL_TYPE:
-            return Response(self.moderate_mail(request, by_webhook=False))
+            return Json(self.moderate_mail(request, by_webhook=False))
         submissions = [read_json(request, Submission)]
         self.check_scenes(submissions)
-        return Response(moderate_messages(submissions, self.grant.client_id)[0])
+        return Json(moderate_messages(submissions, self.grant.client_id)[0])
 
 
 class BatchView(KeyView):
     @operation(body=Batch, returns=BatchAnswer)
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request) -> Json:
         """Moderate a batch. One bad item refuses all, and the error's `field` has its index."""
         submissions = read_json(request, Batch).items
         try:
             self.check_scenes(submissions)
-            return Response(BatchAnswer(moderate_messages(submissions, self.grant.client_id)))
+            return Json(BatchAnswer(moderate_messages(submissions, self.grant.client_id)))
         except ItemRefusal as refusal:
             refusal.field = f"items[{refusal.index}].{refusal.field}"
             raise
@@ -84,14 +83,14 @@ class BatchView(KeyView):
 class MessagesView(MailView):
     @takes_mail
     @operation(query=MailOptions, returns=Answer, status=202)
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request) -> Json:
         """Send a message for later. A worker scores it; read it by its `id`, or hear of it by webhook."""
         if request._request.content_type == MAIL_TYPE:
             # Scored at once, since the body of a mail that passes must not reach the database.
-            return Response(self.moderate_mail(request, by_webhook=True), status=202)
+            return Json(self.moderate_mail(request, by_webhook=True), status=202)
         submissions = [read_json(request, Submission)]
         self.check_scenes(submissions)
-        return Response(accept_messages(submissions, self.grant.client_id)[0], status=202)
+        return Json(accept_messages(submissions, self.grant.client_id)[0], status=202)
 
 
 class OwnMessageView(KeyView):
@@ -107,21 +106,21 @@ class OwnMessageView(KeyView):
 
 class MessageView(OwnMessageView):
     @operation(returns=Answer)
-    def get(self, request: Request, message_id: str) -> Response:
+    def get(self, request: Request, message_id: str) -> Json:
         """Read a message. The answer has its verdict, its status and any decision."""
-        return Response(answer_for(self.message(message_id)))
+        return Json(answer_for(self.message(message_id)))
 
     @operation(returns=None, status=204)
-    def delete(self, request: Request, message_id: str) -> Response:
+    def delete(self, request: Request, message_id: str) -> Json:
         """Erase a message. Its text, author, hits and sample go, and the next training unlearns it."""
         erase_messages(Message.objects.filter(pk=self.message(message_id).pk))
-        return Response(status=204)
+        return Json(status=204)
 
 
 class ErasuresView(KeyView):
     @operation(body=Erasure, returns=Erased)
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request) -> Json:
         """Erase an author. That is all of this client's messages by them, in the scenes that the key may use."""
         author = stored_name(read_json(request, Erasure).author)
         messages = Message.objects.filter(client=self.grant.client_id, author__gt="", author=author)
-        return Response(Erased(erase_messages(self.in_scenes(messages))))
+        return Json(Erased(erase_messages(self.in_scenes(messages))))

@@ -4,11 +4,10 @@ from typing import Annotated, Literal
 
 import msgspec
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from menshen.support.errors import Refusal
 from moderation.api.base import KeyView
-from moderation.api.codec import read_json
+from moderation.api.codec import Json, read_json
 from moderation.api.messages import MAX_BATCH_ITEMS
 from moderation.api.schema import operation
 from moderation.engine.limits import MAX_TEXT_LENGTH
@@ -57,7 +56,7 @@ class ModerationResponse(msgspec.Struct):
 
 class ModerationsView(KeyView):
     @operation(body=ModerationRequest, returns=ModerationResponse)
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request) -> Json:
         """Moderate as OpenAI does. Each string gets a result; a list of parts is one text. Images are refused."""
         body = read_json(request, ModerationRequest)
         scene = body.scene or self.home_scene
@@ -68,7 +67,7 @@ class ModerationsView(KeyView):
         is_retry = request.headers.get("X-Stainless-Retry-Count", "0") != "0"
         moderate = moderate_unless_waiting if is_retry else moderate_messages
         results = [_result(verdict, flag_review) for verdict in moderate(submissions, self.grant.client_id)]
-        return Response(ModerationResponse(f"modr-{new_ids(1)[0]}", "menshen", results))
+        return Json(ModerationResponse(f"modr-{new_ids(1)[0]}", "menshen", results))
 
 
 def is_flagged(verdict: Answer, flag_review: bool) -> bool:

@@ -6,10 +6,9 @@ from typing import Annotated, Literal, cast
 import msgspec
 from django.db.models import QuerySet
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from moderation.api.base import KeyView
-from moderation.api.codec import read_json, read_query
+from moderation.api.codec import Json, read_json, read_query
 from moderation.api.feedback import CategoryCode, Feedback, known_category
 from moderation.api.paging import Cursor, read_one, read_page
 from moderation.api.schema import operation
@@ -60,15 +59,15 @@ class OwnSamplesView(KeyView):
 
 class SamplesView(OwnSamplesView):
     @operation(query=SampleQuery, returns=SamplePage)
-    def get(self, request: Request) -> Response:
+    def get(self, request: Request) -> Json:
         """List samples."""
         query = read_query(request, SampleQuery)
         filters = {name: storable(value) for name in ("scene", "label") if (value := getattr(query, name))}
         samples, cursor, more = read_page(self.samples().filter(**filters), query)
-        return Response(SamplePage([_item(sample) for sample in samples], cursor, more))
+        return Json(SamplePage([_item(sample) for sample in samples], cursor, more))
 
     @operation(body=NewSample, returns=SampleItem, status=201)
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request) -> Json:
         """Add a sample. Sending the same text again corrects its label."""
         new = read_json(request, NewSample)
         self.check_scene(new.scene)
@@ -76,27 +75,27 @@ class SamplesView(OwnSamplesView):
         sample = add_sample(
             storable(new.text), new.label, known_category(new.category), scene, client_id=self.grant.client_id
         )
-        return Response(_item(sample), status=201)
+        return Json(_item(sample), status=201)
 
 
 class SampleView(OwnSamplesView):
     @operation(returns=SampleItem)
-    def get(self, request: Request, sample_id: int) -> Response:
+    def get(self, request: Request, sample_id: int) -> Json:
         """Read a sample."""
-        return Response(_item(read_one(self.samples(), sample_id)))
+        return Json(_item(read_one(self.samples(), sample_id)))
 
     @operation(body=Feedback, returns=SampleItem)
-    def patch(self, request: Request, sample_id: int) -> Response:
+    def patch(self, request: Request, sample_id: int) -> Json:
         """Correct a sample. Where a decision made it, this is a new decision."""
         correction, sample = read_json(request, Feedback), read_one(self.samples(), sample_id)
         relabel_sample(sample, correction.label, known_category(correction.category), author=None, among=self.samples())
-        return Response(_item(read_one(self.samples(), sample_id)))
+        return Json(_item(read_one(self.samples(), sample_id)))
 
     @operation(returns=None, status=204)
-    def delete(self, request: Request, sample_id: int) -> Response:
+    def delete(self, request: Request, sample_id: int) -> Json:
         """Delete a sample. The next training unlearns it."""
         delete_samples(Sample.objects.filter(pk=read_one(self.samples(), sample_id).pk), among=self.samples())
-        return Response(status=204)
+        return Json(status=204)
 
 
 def _item(sample: Sample) -> SampleItem:

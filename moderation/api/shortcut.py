@@ -3,7 +3,6 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse
 from django.urls import get_resolver
 from django.utils import translation
-from rest_framework.response import Response
 
 from moderation.api.health import healthz
 
@@ -23,8 +22,6 @@ def api_shortcut(get_response: Handler) -> Handler:
         translation.deactivate()  # this thread may have served a page last
         request.resolver_match = match = routes.resolve(request.path_info)
         response = match.func(request, **match.kwargs)
-        if isinstance(response, Response):
-            response.render()
         if response.status_code != 204:
             response["Content-Length"] = len(response.content)
         return response
