@@ -76,8 +76,8 @@ class Matcher:
         return list(map(Match._make, self._search.matches(texts, near_miss).tolist()))
 
     def _hits(self, text: str, matches: list[Match]) -> list[Hit]:
-        if not any(self._spellings.meanings[match.spelling] for match in matches):
-            return []  # only rule words and allowed phrases
+        if not any(match.reason < 0 and self._spellings.meanings[match.spelling] for match in matches):
+            return []  # only rule words, allowed phrases and what the search has dropped
         context = self._context(matches)
         if len(matches) > 1:
             self._rank(matches)
