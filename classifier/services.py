@@ -41,6 +41,10 @@ def activate_model(version: ModelVersion, *, author: User | None) -> None:
     Activation.objects.create(version=version, author=author)
 
 
+def delete_models(numbers: list[int]) -> None:
+    ModelVersion.objects.filter(pk__in=numbers).only("pk").delete()
+
+
 def active_versions() -> dict[str, tuple[int, str]]:
     """The number and checksum of each scene's active version."""
     latest = Activation.objects.order_by().values("version__scene").annotate(latest=Max("pk")).values("latest")
@@ -59,9 +63,11 @@ def load_model(version: ModelVersion) -> Model:
 
 def load_active_model(scene: str) -> LoadedModel | None:
     """The scene's active model or, if that is damaged, the one that was active before it."""
-    for number in Activation.objects.filter(version__scene=scene).values_list("version_id", flat=True):
+    untried = Activation.objects.filter(version__scene=scene).select_related("version")
+    while activation := untried.first():
         try:
-            return LoadedModel(number, load_model(ModelVersion.objects.get(pk=number)))
+            return LoadedModel(activation.version_id, load_model(activation.version))
         except Refusal as error:
             logger.error("%s Going back to the one before it.", error)
+            untried = untried.exclude(version=activation.version)
     return None

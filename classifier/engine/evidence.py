@@ -19,9 +19,11 @@ TABLE_COLUMNS = SCALE + SVMS
 LENGTH_POWERS = (0.5, 0.3, 0.5)
 # Added to a vector's relative size, so that one known feature in a strange text does not speak for all of it.
 MIN_SIZE = 0.02
-WORD_FAMILIES, WORD_EMPHASIS = (Family.WORD, Family.WORD_PAIR), 3
+# By family. A word stands beside a dozen n-grams of its own letters, and would be drowned by them.
+EMPHASIS = np.array([3 if family in (Family.WORD, Family.WORD_PAIR) else 1 for family in Family], np.float32)
 # One disguised character breaks these, so the last SVM does without them.
 FRAGILE_FAMILIES = (Family.PAIR, Family.TRIPLE, Family.WORD_PAIR, Family.UNORDERED_PAIR)
+IS_STURDY = np.array([family not in FRAGILE_FAMILIES for family in Family])
 
 # The columns of evidence: the models' margins and other totals, two columns for each family, then the text's shape.
 VOTERS = 1 + SVMS
@@ -41,18 +43,20 @@ class Evidence(NamedTuple):
 
 def feature_table(keys: np.ndarray, counts: np.ndarray, totals: np.ndarray) -> np.ndarray:
     """The table without the SVMs' weights. Row 0, and the row of a feature with no count, is all zeros."""
-    table = np.zeros((len(keys) + 1, TABLE_COLUMNS), np.float32)
-    known = np.flatnonzero(counts.any(axis=0))
-    spam, ham = counts[:, known].astype(np.float32)
-    log_spam, log_ham = lgdnbf.log_likelihoods(spam), lgdnbf.log_likelihoods(ham)
-    rarity = np.log(np.float32(totals.sum() + 1) / (spam + ham + 1)) + 1
+    spam, ham = counts.astype(np.float32)
+    is_known = spam + ham > 0
+    log_spam, log_ham = np.zeros((2, len(keys)), np.float32)
+    log_spam[is_known], log_ham[is_known] = (lgdnbf.log_likelihoods(side[is_known]) for side in (spam, ham))
+    rarity = (np.log(np.float32(totals.sum() + 1) / (spam + ham + 1)) + 1) * is_known
     leaning = np.abs(log_spam - log_ham)
-    families = keys[known] & FAMILY_MASK
-    # A word stands beside a dozen n-grams of its own letters, and would be drowned by them.
-    emphasis = np.where(np.isin(families, WORD_FAMILIES), np.float32(WORD_EMPHASIS), np.float32(1))
+    families = keys & FAMILY_MASK
+    emphasis, is_sturdy = EMPHASIS.take(families), IS_STURDY.take(families)
     # Each SVM has its own idea of which features matter, so they make different mistakes.
-    scales = (rarity**2 * emphasis, leaning * emphasis, np.sqrt(leaning) * ~np.isin(families, FRAGILE_FAMILIES))
-    table[known + 1] = np.column_stack([log_spam, log_ham, np.zeros((len(known), SVMS), np.float32), *scales])
+    scales = (rarity**2 * emphasis, leaning * emphasis, np.sqrt(leaning) * is_sturdy)
+    table = np.zeros((len(keys) + 1, TABLE_COLUMNS), np.float32)
+    table[1:, LOG_SPAM], table[1:, LOG_HAM] = log_spam, log_ham
+    for svm, scale in enumerate(scales):
+        table[1:, SCALE + svm] = scale
     return table
 
 

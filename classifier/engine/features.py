@@ -13,10 +13,12 @@ from classifier.engine.parameters import Spelling
 from classifier.engine.restoration import restore
 from lexicon.engine.folding import code_points
 
-CHARACTERS_AT_ONCE = 8192  # so that a batch's features stay in the processor's cache
+CHARACTERS_AT_ONCE = 65_536
 MAX_FEATURES_PER_CHARACTER = 14
 MAX_PINYIN_SYLLABLES = 6
 SHORT_TEXT = 24
+# Further into a text, Latin words count only whole: the n-grams of their letters double the time and add no accuracy.
+SPELLED_OUT = 200
 
 # The columns of `Features.shapes`. The first three each have one column for each kind of character.
 COUNT, FOLDED, LONGEST_RUN, RUNS = 0, KINDS, 2 * KINDS, 3 * KINDS
@@ -38,22 +40,21 @@ def extract(texts: Sequence[str], spelling: Spelling) -> Iterator[Features]:
     first = 0
     while first < len(texts):
         last = max(first + 1, int(bounds.searchsorted(bounds[first] + CHARACTERS_AT_ONCE)) - 1)
-        keys, key_bounds, shapes, _ = _read(
-            codes[bounds[first] : bounds[last]], bounds[first : last + 1] - bounds[first], spelling
-        )
+        own_codes, own_bounds = codes[bounds[first] : bounds[last]], bounds[first : last + 1] - bounds[first]
+        keys, key_bounds, shapes, _ = _read(own_codes, own_bounds, spelling, with_spans=False)
         yield Features(_keep_distinct(keys, key_bounds), key_bounds, shapes)
         first = last
 
 
 def locate(text: str, spelling: Spelling) -> tuple[np.ndarray, np.ndarray]:
     """The key and the (start, end) of every occurrence of a feature in the text."""
-    keys, _, _, spans = _read(*code_points([text]), spelling)
+    keys, _, _, spans = _read(*code_points([text]), spelling, with_spans=True)
     return keys, spans
 
 
-def _read(codes: np.ndarray, bounds: np.ndarray, spelling: Spelling) -> tuple[np.ndarray, ...]:
+def _read(codes: np.ndarray, bounds: np.ndarray, spelling: Spelling, *, with_spans: bool) -> tuple[np.ndarray, ...]:
     fold, *tables = alphabet()
-    return _hash_ngrams(codes, restore(codes, bounds, fold, spelling), bounds, *tables)
+    return _hash_ngrams(codes, restore(codes, bounds, fold, spelling), bounds, with_spans, *tables)
 
 
 @numba.njit(cache=True, nogil=True)
@@ -77,6 +78,7 @@ def _hash_ngrams(
     codes: np.ndarray,
     restored: np.ndarray,
     bounds: np.ndarray,
+    with_spans: bool,
     kinds: np.ndarray,
     syllables: np.ndarray,
     pinyin_steps: np.ndarray,
@@ -84,7 +86,7 @@ def _hash_ngrams(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     texts = len(bounds) - 1
     keys = np.empty((len(codes) + texts) * MAX_FEATURES_PER_CHARACTER, np.uint32)
-    spans = np.empty((len(keys), 2), np.int32)
+    spans = np.empty((len(keys) if with_spans else 0, 2), np.int32)
     key_bounds = np.zeros(texts + 1, np.int64)
     shapes = np.zeros((texts, SHAPE_COLUMNS), np.float32)
     heard = np.empty((MAX_PINYIN_SYLLABLES + 1, 3), np.int64)  # syllable, start, end
@@ -92,7 +94,8 @@ def _hash_ngrams(
 
     def emit(slot: int, family: Family, digest: int, start: int, end: int) -> int:
         keys[np.uint64(slot)] = _key(family.value, digest)
-        spans[np.uint64(slot), 0], spans[np.uint64(slot), 1] = start, end
+        if with_spans:
+            spans[np.uint64(slot), 0], spans[np.uint64(slot), 1] = start, end
         return slot + 1
 
     for text in range(texts):
@@ -117,17 +120,17 @@ def _hash_ngrams(
                 continue
             if kind == SPACE:
                 char = BLANK
-            else:
-                size = emit(size, Family.CHARACTER, _mix(char, 0), at, end)
-                if length <= SHORT_TEXT:
-                    size = emit(size, Family.IN_SHORT_TEXT, _mix(char, 1), at, end)
-            if char != raw or char1 != raw1:
-                size = emit(size, Family.RAW, _mix(raw, raw1), at1, end)
-            pair = _mix(char, char1)
-            size = emit(size, Family.PAIR, pair, at1, end)
-            size = emit(
-                size, Family.TRIPLE, _mix(_mix(_any_digit(char), _any_digit(char1)), _any_digit(char2)), at2, end
-            )
+            is_among_words = LETTER <= kind <= SPACE and LETTER <= kind1 <= SPACE
+            if at < SPELLED_OUT or not is_among_words:
+                if kind != SPACE:
+                    size = emit(size, Family.CHARACTER, _mix(char, 0), at, end)
+                    if length <= SHORT_TEXT:
+                        size = emit(size, Family.IN_SHORT_TEXT, _mix(char, 1), at, end)
+                if char != raw or char1 != raw1:
+                    size = emit(size, Family.RAW, _mix(raw, raw1), at1, end)
+                size = emit(size, Family.PAIR, _mix(char, char1), at1, end)
+                triple = _mix(_mix(_any_digit(char), _any_digit(char1)), _any_digit(char2))
+                size = emit(size, Family.TRIPLE, triple, at2, end)
             if kind == HAN and kind1 == HAN:
                 size = emit(size, Family.UNORDERED_PAIR, _mix(min(char, char1), max(char, char1)), at1, end)
 

@@ -12,7 +12,7 @@ import numpy as np
 from classifier.engine import lgdnbf, modelfile
 from classifier.engine.budget import Budget, Thresholds, choose_thresholds
 from classifier.engine.clues import Clue
-from classifier.engine.layers import LAYER_NAMES, PASS, decide
+from classifier.engine.layers import LAYER_NAMES, PASS, REVIEW, decide
 from classifier.engine.metrics import measure
 from classifier.engine.parameters import Parameters
 
@@ -75,7 +75,9 @@ class Model:
         readings = self._scorer.read(texts, categorise_from=thresholds.cuts[-1].pass_below)
         distance = lgdnbf.signed_distance(readings.x, readings.y, self.z)
         action, layer = decide(thresholds.cuts, (distance, readings.log_odds), readings.is_familiar)
-        action[readings.is_blank] = PASS
+        if not thresholds.cuts[0].pass_is_final and (padded := self._scorer.find_padded(texts, action == PASS)):
+            action[padded], layer[padded] = REVIEW, len(self.layer_names) - 1
+        action[readings.says_nothing] = PASS
         return Scores(
             score=probability(readings.log_odds),
             x=readings.x,

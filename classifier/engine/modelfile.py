@@ -11,7 +11,7 @@ import numpy as np
 from classifier.engine.parameters import ModelError, Parameters
 
 # Raise it with any change to the features, the evidence or the parameters.
-FORMAT = 3
+FORMAT = 1
 
 
 def dump(parameters: Parameters) -> bytes:

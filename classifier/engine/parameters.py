@@ -81,6 +81,17 @@ class Categories:
 
 
 @dataclass(frozen=True)
+class Safeguards:
+    """For texts that are too short or too long for the layers to judge alone."""
+
+    small_talk: np.ndarray  # the phrases that pass
+    lengths: np.ndarray  # of a passage, and of the longest text that is not read in passages
+
+    def __post_init__(self) -> None:
+        _require(self.lengths.shape == (2,) and 0 < self.lengths[0] <= self.lengths[1], "lengths")
+
+
+@dataclass(frozen=True)
 class Unseen:
     """One sample of each group of near-duplicates, as scored by layers that had not learned from that group."""
 
@@ -108,5 +119,6 @@ class Parameters:
     linear: Linear
     stacker: Stacker
     categories: Categories
+    safeguards: Safeguards
     unseen: Unseen
     held_out: HeldOut

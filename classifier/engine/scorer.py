@@ -1,19 +1,22 @@
 """Runs a model's parameters on texts. Importing it loads Numba."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate, chain, compress
 from typing import NamedTuple
 
 import numba
 import numpy as np
 
-from classifier.engine import stacker
+from classifier.engine import padding, stacker
 from classifier.engine.clues import Clue, find_clues
 from classifier.engine.evidence import VOTERS, LinearModels
 from classifier.engine.families import FAMILY_BITS
 from classifier.engine.features import extract, locate
 from classifier.engine.memory import aligned
 from classifier.engine.parameters import Parameters
+from classifier.engine.small_talk import find_small_talk
 from classifier.engine.vocabulary import Vocabulary
 
 
@@ -22,7 +25,7 @@ class Readings(NamedTuple):
     y: np.ndarray
     log_odds: np.ndarray
     is_familiar: np.ndarray
-    is_blank: np.ndarray
+    says_nothing: np.ndarray  # blank, or small talk
     category: np.ndarray
 
 
@@ -32,6 +35,8 @@ class Scorer:
         self._vocabulary = Vocabulary(parameters.linear.keys)
         self._linear = LinearModels(parameters.linear)
         self._stacker = parameters.stacker
+        self._small_talk = frozenset(parameters.safeguards.small_talk.tolist())
+        self._passage, self._longest_unpadded = parameters.safeguards.lengths.tolist()
         categories = parameters.categories
         self._category_rows = np.full(len(self._linear.table) if len(categories.names) else 0, -1, np.int32)
         self._category_rows[categories.rows] = np.arange(len(categories.rows))
@@ -52,7 +57,19 @@ class Scorer:
             for whole, values in zip(readings, part, strict=True):
                 whole[start : start + len(log_odds)] = values
             start += len(log_odds)
+        if small_talk := find_small_talk(texts, self._small_talk):
+            readings.log_odds[small_talk], readings.says_nothing[small_talk] = stacker.BLANK_LOG_ODDS, True
         return readings
+
+    def find_padded(self, texts: Sequence[str], passes: np.ndarray) -> list[int]:
+        """The positions of the long texts that pass as a whole, although a passage of them is spam."""
+        long = [position for position, text in enumerate(texts) if len(text) > self._longest_unpadded]
+        passages = {at: padding.passages(texts[at], self._passage) for at in long if passes[at]}
+        if not passages:
+            return []
+        log_odds = self.read(list(chain(*passages.values())), categorise_from=math.inf).log_odds
+        by_text = np.split(log_odds, list(accumulate(map(len, passages.values())))[:-1])
+        return list(compress(passages, map(padding.hides_spam, by_text)))
 
     def clues(self, text: str, limit: int) -> list[Clue]:
         """Share the SVMs' part of the vote among the features, and each feature's among its occurrences."""

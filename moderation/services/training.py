@@ -5,9 +5,11 @@ from dataclasses import asdict
 from django.db import transaction
 from django.utils import timezone
 
-from classifier.engine.training import TrainingError, is_worse, train
+from classifier.engine import Thresholds
+from classifier.engine.training import Comparison, TrainingError, is_worse, train
 from classifier.models import ModelVersion
-from classifier.services import activate_model, load_active_model, store_model
+from classifier.services import activate_model, delete_models, load_active_model, store_model
+from menshen.support.database import forget_overwritten
 from moderation.models import Run, Scene
 from moderation.services.runs import NothingToDo, Outcome, Progress, confirm_lease
 from moderation.services.samples import read_corpus
@@ -20,23 +22,22 @@ def train_scene(run: Run, progress: Progress) -> Outcome:
     progress(0, "reading samples")
     corpus = read_corpus(scene.slug)
     versions = ModelVersion.objects.filter(scene=scene.slug).defer("data")
-    active = load_active_model(scene.slug)
-    erased_since_active = bool(
-        active
-        and scene.samples_erased_at
-        and scene.samples_erased_at >= versions.get(pk=active.version).samples_read_at
-    )
+    # A text can be pieced together from a model's hashed n-grams, so these go when their successor comes.
+    erased_at = scene.samples_erased_at
+    outdated = list(versions.filter(samples_read_at__lte=erased_at).values_list("pk", flat=True)) if erased_at else []
     newest = versions.first()
-    if run.nightly and newest and newest.samples_fingerprint == corpus.fingerprint and not erased_since_active:
+    if run.nightly and newest and newest.samples_fingerprint == corpus.fingerprint and not outdated:
         # The same model would come out again, and would undo a rollback.
         raise NothingToDo(f"The samples have not changed since version {newest.pk}.")
     try:
         model = train(corpus.texts, corpus.is_spam, corpus.categories, must_learn=corpus.decided, progress=progress)
     except TrainingError as error:
-        raise NothingToDo(f"Scene {scene.slug!r} cannot be trained: {error}") from error
+        raise NothingToDo(f"Scene {scene.slug!r} cannot be trained: {error}{_forget(outdated)}") from error
 
-    comparison = active and is_worse(model, active.model, corpus.texts, corpus.is_spam, corpus.decided)
-    goes_live = not comparison or not comparison.worse or erased_since_active
+    active = load_active_model(scene.slug)
+    comparison = is_worse(model, active.model, corpus.texts, corpus.is_spam, corpus.decided) if active else None
+    follows_erasure = active is not None and active.version in outdated
+    refusal = comparison if comparison and comparison.worse and not follows_erasure else None
     with transaction.atomic():
         confirm_lease(run)
         version = store_model(
@@ -46,26 +47,40 @@ def train_scene(run: Run, progress: Progress) -> Outcome:
             samples_fingerprint=corpus.fingerprint,
             comparison=asdict(comparison) if comparison else None,
         )
-        if goes_live:
+        if not refusal:
             activate_model(version, author=run.requested_by)
+    text = _describe(version, refusal) + _forget(outdated) + _shortfalls(model.thresholds(scene.budget), scene)
+    return Outcome(text, {"version": version.pk, "live": not refusal})
 
-    spam = int(corpus.is_spam.sum())
-    lines = [
-        f"Trained version {version.pk} for scene {scene.slug!r} on {spam:,} spam and {len(corpus.texts) - spam:,} ham."
-    ]
-    if comparison and not goes_live:
-        lines.append(
-            f"It is not live: it makes {comparison.new_errors:,} errors on {comparison.holdout_size:,} held-out"
-            f" samples, and the active model makes {comparison.active_errors:,}."
-        )
-    else:
-        lines.append("It is live.")
-    thresholds = model.thresholds(scene.budget)
+
+def _forget(versions: list[int]) -> str:
+    if not versions:
+        return ""
+    delete_models(versions)
+    forget_overwritten()
+    return f" Versions deleted because they had learned from erased samples: {len(versions)}."
+
+
+def _describe(version: ModelVersion, refusal: Comparison | None) -> str:
+    spam, ham = version.summary["spam"], version.summary["ham"]
+    trained = f"Trained version {version.pk} for scene {version.scene!r} on {spam:,} spam and {ham:,} ham."
+    if not refusal:
+        return f"{trained} It is live."
+    return (
+        f"{trained} It is not live: it makes {refusal.new_errors:,} errors on {refusal.holdout_size:,} held-out"
+        f" samples, and the active model makes {refusal.active_errors:,}."
+    )
+
+
+def _shortfalls(thresholds: Thresholds, scene: Scene) -> str:
+    text = ""
     if thresholds.ham_needed:
-        lines.append(
-            f"It sends to review instead of blocking: to block at most {scene.ham_blocked_percent:g}% of good"
+        text += (
+            f" It sends to review instead of blocking: to block at most {scene.ham_blocked_percent:g}% of good"
             f" messages it needs {thresholds.ham_needed:,} more ham samples."
         )
         if thresholds.keepable_ham_budget is not None:
-            lines.append(f"It could keep a budget of {thresholds.keepable_ham_budget:.2%} now.")
-    return Outcome(" ".join(lines), {"version": version.pk, "live": goes_live})
+            text += f" It could keep a budget of {thresholds.keepable_ham_budget:.2%} now."
+    if not thresholds.keeps_spam_budget and not scene.minimum_risk:
+        text += f" It cannot yet promise to pass at most {scene.spam_passed_percent:g}% of spam."
+    return text

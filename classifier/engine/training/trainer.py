@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike
 from classifier.engine import stacker
 from classifier.engine.evidence import LENGTH_POWERS, SCALE, Evidence, LinearModels, feature_table
 from classifier.engine.model import Model
-from classifier.engine.parameters import SVMS, HeldOut, Linear, Parameters, Unseen
+from classifier.engine.padding import measure_spam
+from classifier.engine.parameters import SVMS, HeldOut, Linear, Parameters, Safeguards, Unseen
+from classifier.engine.small_talk import harmless_phrases
 from classifier.engine.training.categories import fit_categories
 from classifier.engine.training.corpus import Corpus, read_corpus
 from classifier.engine.training.duplicates import Grouping, group_texts
@@ -73,6 +75,7 @@ def train(
         ),
         fit_stacker(evidence.columns[teachers], is_spam[teachers]),
         fit_categories(corpus, is_kept, is_spam, () if categories is None else categories),
+        _fit_safeguards([texts[sample] for sample in np.flatnonzero(is_spam)]),
         Unseen(is_spam[representatives], x, y, unseen_odds, evidence.is_familiar[representatives]),
         HeldOut(fingerprints, log_odds[first] >= 0),
     )
@@ -103,6 +106,10 @@ def _held_out_log_odds(
         fitted = fit_stacker(evidence.columns[others], is_spam[others])
         log_odds[own] = stacker.log_odds(fitted, Evidence(*(array[own] for array in evidence)))
     return log_odds
+
+
+def _fit_safeguards(spam: list[str]) -> Safeguards:
+    return Safeguards(np.array(harmless_phrases(spam), str), np.array(measure_spam(spam)))
 
 
 def _check(texts: Sequence[str], is_spam: np.ndarray, must_learn: np.ndarray, categories: Sequence[str] | None) -> None:

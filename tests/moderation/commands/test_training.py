@@ -81,6 +81,23 @@ def test_a_worse_model_stays_out_unless_it_follows_an_erasure(poisoned, command)
     assert live() > poisoned
 
 
+def test_no_stored_model_remembers_a_sample_that_was_erased_before_the_last_training(trained, command):
+    command("train")
+    delete_samples(Sample.objects.filter(pk=Sample.objects.earliest("pk").pk))
+    assert "erased samples: 2." in command("train")
+    successor = ModelVersion.objects.get().pk
+    command("train")
+    assert list(ModelVersion.objects.values_list("pk", flat=True)) == [live(), successor]
+
+
+def test_erased_samples_are_unlearned_even_when_too_few_are_left(trained, command, api):
+    delete_samples(Sample.objects.filter(label="spam"))
+    with pytest.raises(CommandError, match="erased samples: 1"):
+        command("train")
+    assert not ModelVersion.objects.exists()
+    assert api.moderate(CLEAR_HAM)["versions"]["model"] is None
+
+
 def test_rollback_is_one_click(trained, command, api, admin_client):
     first = live()
     command("train")
