@@ -15,6 +15,17 @@ TOKEN = re.compile(r"[A-Za-z0-9]+|.", re.DOTALL)
 # The detectors want proof. Before a pass spreads, whatever could be an address counts as one.
 STRING = re.compile(r"[a-z0-9]++(?:[-_.@/:?=#]++[a-z0-9]++)*+")
 LONG_NUMBER = re.compile(r"[0-9零〇一二三四五六七八九](?:[\W_]?[0-9零〇一二三四五六七八九]){6,}")
+NETWORK_ADDRESS = re.compile(r"(?<![0-9])[0-9]{1,3}(?:\.[0-9]{1,3}){3}")
+# A handle can be any word and a short code any number, so the whole clause that announces one counts.
+CLAUSE_END = re.compile(r"(?<!:)(?:[,;!?。\n]|\.\s)")
+ANNOUNCES = re.compile(
+    r"@|\.(?:中国|公司|网络|网址|рф)"
+    r"|(?<![a-z])(?:telegram|tg|whatsapp|wechat|signal|skype|discord|kik|viber|line|snap(?:chat)?|insta(?:gram)?|ig"
+    r"|facebook|fb|twitter|tiktok|youtube|onlyfans|cashapp|venmo|paypal|id|handle|username|search|google|follow|dm"
+    r"|add me|find me|contact|call|dial|text|txt|sms|reply|send)(?![a-z])"
+    r"|微信|公众号|视频号|小程序|抖音|快手|微博|小红书|贴吧|闲鱼|淘宝|旺旺|陌陌|钉钉|电报|飞机|频道|账号|帐号|昵称"
+    r"|搜|关注|加我|加群|私信|联系|电话|热线|致电|拨|回复|发送"
+)
 HAN = re.compile("[\u4e00-\u9fff]")
 MIN_ADDRESS_LENGTH = 4
 
@@ -53,7 +64,8 @@ def _possible_addresses(folded: str) -> set[str]:
     strings = {string for string in STRING.findall(folded) if len(string) >= MIN_ADDRESS_LENGTH and string.islower()}
     if not HAN.search(folded):  # among Chinese, even a plain Latin word may be a handle
         strings = {string for string in strings if not string.replace("-", "").isalpha()}
-    return strings | set(LONG_NUMBER.findall(folded))
+    clauses = {clause.strip(" .") for clause in CLAUSE_END.split(folded) if ANNOUNCES.search(clause)}
+    return strings | clauses | {*LONG_NUMBER.findall(folded), *NETWORK_ADDRESS.findall(folded)}
 
 
 def _shortened(text: str) -> str:

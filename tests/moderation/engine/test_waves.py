@@ -85,6 +85,24 @@ def test_whatever_might_be_an_address_counts(ending):
     assert other - first
 
 
+@pytest.mark.parametrize(
+    ("sentence", "one", "another"),
+    [
+        ("More photos every day, see @{}", "alice", "mallory"),
+        ("More photos every day. I am {} on Telegram", "alice", "mallory"),
+        ("More photos every day, Snapchat:\n{}", "alice", "mallory"),
+        ("To stop these alerts text STOP to {}", "87121", "80086"),
+        ("账单已出，详情请致电{}", "95588", "95013"),
+        ("每天更新，公眾號：{}", "小城故事", "午夜剧场"),
+        ("每天更新，请看{}.中国", "小城", "午夜"),
+        ("The files are at {}", "1.2.3.4", "1.2.3.5"),
+    ],
+)
+def test_a_handle_may_be_a_plain_word_and_a_number_short(sentence, one, another):
+    first, other, same = addresses([sentence.format(one), sentence.format(another), f"Hi! {sentence.format(one)}!"])
+    assert other - first and same == first
+
+
 def test_amounts_codes_and_english_words_are_no_addresses():
     assert addresses(["验证码 482913，金额 12.50 元", "Your well-known parcel arrives on Monday"]) == [set(), set()]
 
