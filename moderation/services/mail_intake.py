@@ -1,12 +1,13 @@
 """Taking a mail in: one verdict from the pipeline and the sender lists, and no more kept than the scene wants."""
 
 import copy
-from dataclasses import asdict, dataclass, replace
-from typing import Annotated, Literal
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
-from django.db import transaction
+from django.db import connection, transaction
 
+from menshen.support.database import insert_rows
 from moderation.engine.limits import MAX_MAIL_BYTES
 from moderation.engine.mail import Mail, MailTooComplex, read_mail
 from moderation.engine.mail.envelope import WIRE, Envelope
@@ -38,6 +39,14 @@ class MailOptions(msgspec.Struct, forbid_unknown_fields=True):
     explain: Annotated[bool, _AS_IN_JSON] = False
 
 
+class _Policy(NamedTuple):
+    """The columns of a MailPolicy. A scene without one only tags."""
+
+    reject_on_block: bool = False
+    hold_on_review: bool = False
+    keep_passed: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Filtered:
     answer: Answer
@@ -63,16 +72,16 @@ def filter_mail(
     result = answer(None, scene.slug, reference or None, text, verdict, shadow=scene.shadow)
     if options.store:
         arrival = Arrival(new_ids(1)[0], served, text, key, reference, author, verdict)
-        record = _record(arrival.id, mail, envelope)
-        record.rejected = fate in ("reject", "too_large")
-        record.body_kept = record.source_kept = verdict.action != "pass" or policy.keep_passed
-        if not record.body_kept:
-            arrival = _without_body(arrival, verdict, record.subject)
+        keeps_body = verdict.action != "pass" or policy.keep_passed
+        if not keeps_body:
+            arrival = _without_body(arrival, verdict, _short(mail.subject))
         with transaction.atomic():
             [stored] = store_once([arrival], client_id)
             if stored.id == arrival.id:
                 result.id, result.status = stored.id, stored.status
-                _keep(record, raw, hold_for=envelope if fate == "hold" else None)
+                _store_record(arrival.id, mail, envelope, fate, keeps_body=keeps_body)
+                if keeps_body:
+                    _store_source(arrival.id, raw, hold_for=envelope if fate == "hold" else None)
                 if announce:
                     announce_verdicts({arrival.id: client_id})
             else:  # a client's retry
@@ -103,13 +112,14 @@ def _judge(raw: bytes, served: ServedScene, envelope: Envelope | None) -> tuple[
     return mail, key, verdict
 
 
-def _policy(slug: str) -> MailPolicy:
-    # Plain SQL, as every mail runs it.
-    rows = MailPolicy.objects.raw(f"SELECT * FROM {MailPolicy._meta.db_table} WHERE scene_id = %s", [slug])
-    return rows[0] if rows else MailPolicy()
+def _policy(slug: str) -> _Policy:
+    with connection.cursor() as cursor:  # plain SQL, as every mail runs it
+        columns = ", ".join(_Policy._fields)
+        cursor.execute(f"SELECT {columns} FROM {MailPolicy._meta.db_table} WHERE scene_id = %s", [slug])
+        return _Policy(*map(bool, cursor.fetchone() or ()))
 
 
-def _fate(verdict: Verdict, policy: MailPolicy, size: int) -> Fate:
+def _fate(verdict: Verdict, policy: _Policy, size: int) -> Fate:
     if verdict.action == "block" and policy.reject_on_block:
         return "reject"
     if verdict.action == "review" and policy.hold_on_review:
@@ -117,18 +127,23 @@ def _fate(verdict: Verdict, policy: MailPolicy, size: int) -> Fate:
     return "deliver"
 
 
-def _record(message_id: str, mail: Mail, envelope: Envelope | None) -> MailRecord:
+def _store_record(message_id: str, mail: Mail, envelope: Envelope | None, fate: Fate, *, keeps_body: bool) -> None:
     sender, recipients = (envelope.sender, envelope.recipients) if envelope else (mail.sender_address, mail.recipients)
-    return MailRecord(
-        message_id=message_id,
-        sender=_short(str(sender)),
-        recipients=storable(", ".join(map(str, recipients))),
-        shown_sender=_short(mail.sender),
-        server=envelope.server if envelope else "",
-        subject=_short(mail.subject),
-        attachments=[asdict(replace(file, name=_short(file.name))) for file in mail.attachments],
-        problem=mail.problem or "",
-    )
+    attachments = [replace(file, name=_short(file.name)) for file in mail.attachments if keeps_body]
+    row = {
+        "message_id": message_id,
+        "sender": _short(str(sender)),
+        "recipients": storable(", ".join(map(str, recipients))),
+        "shown_sender": _short(mail.sender),
+        "server": envelope.server if envelope else "",
+        "subject": _short(mail.subject),
+        "attachments": msgspec.json.encode(attachments).decode(),
+        "problem": mail.problem or "",
+        "rejected": fate in ("reject", "too_large"),
+        "body_kept": keeps_body,
+        "source_kept": keeps_body,
+    }
+    insert_rows(MailRecord, tuple(row), [tuple(row.values())])
 
 
 def _short(header: str) -> str:
@@ -147,13 +162,9 @@ def _without_body(arrival: Arrival, verdict: Verdict, subject: str) -> Arrival:
     )
 
 
-def _keep(record: MailRecord, raw: bytes, *, hold_for: Envelope | None) -> None:
-    if not record.body_kept:
-        record.attachments = []
-    record.save(force_insert=True)
+def _store_source(message_id: str, raw: bytes, *, hold_for: Envelope | None) -> None:
     if hold_for:
-        HeldMail.objects.create(record=record, envelope=msgspec.to_builtins(hold_for))
+        HeldMail.objects.create(record_id=message_id, envelope=msgspec.to_builtins(hold_for))
     elif len(raw) > MAX_UNHELD_SOURCE_BYTES:
         raw = raw[:MAX_UNHELD_SOURCE_BYTES] + b"\r\n[Menshen kept no more of this mail.]\r\n"
-    if record.source_kept:
-        MailSource.objects.create(record=record, raw=raw)
+    insert_rows(MailSource, ("record_id", "raw"), [(message_id, raw)])

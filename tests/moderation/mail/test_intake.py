@@ -26,6 +26,13 @@ def test_of_mail_that_passes_the_body_is_not_kept_audited_or_learned(list_word):
     assert receive(mail(CLEAN, subject="会议通知")).answer.action == "pass"
 
 
+@pytest.mark.parametrize(("body", "kept"), [(CLEAN, []), (DOUBTFUL, [{"name": "表.pdf", "type": "a/b", "size": 3}])])
+def test_attachments_are_listed_only_with_a_body_that_is_kept(body, kept):
+    parts = f"--b\n\n{body}\n--b\nContent-Type: a/b; name=表.pdf\n\nabc\n--b--"
+    receive(f"Content-Type: multipart/mixed; boundary=b\n\n{parts}".encode())
+    assert MailRecord.objects.get().attachments == kept
+
+
 def test_a_scene_can_opt_in_to_keeping_and_auditing_mail_that_passes():
     Scene.objects.update(audit_percent=100)
     set_policy(keep_passed=True)

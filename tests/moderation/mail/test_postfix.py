@@ -139,7 +139,7 @@ def test_mail_that_cannot_be_stored_is_left_with_its_sender(postfix, monkeypatch
         raise OperationalError("database or disk is full")
 
     set_policy(hold_on_review=True)
-    monkeypatch.setattr(MailSource.objects, "create", full_disk)
+    monkeypatch.setattr(HeldMail.objects, "create", full_disk)
     assert postfix.swaks(mail(DOUBTFUL)).startswith("451 4.3.0")
     assert not Message.objects.exists()
 
