@@ -5,8 +5,10 @@ python -m benchmarks.matcher DATA_FOLDER [accuracy] [speed] [scale] [hostile]
 
 import gzip
 import json
+import multiprocessing
 import random
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -18,6 +20,7 @@ import jieba
 import psutil
 
 from lexicon.engine import Hit, Matcher, Term
+from lexicon.engine.cache import use_cache_folder
 
 BATCH = 500
 FOLDED_KINDS = ("exact", "case", "width", "traditional")
@@ -69,15 +72,27 @@ def speed(data: Path) -> None:
 
 
 def scale(data: Path) -> None:
-    terms = list(map(Term, rare_words(100_000)))
-    Matcher(terms[:10])
+    # Each step has a new process, or the matcher would fit into memory that building the tables has freed.
+    listed, spawn = rare_words(100_000), multiprocessing.get_context("spawn")
+    with tempfile.TemporaryDirectory() as cache, spawn.Pool(1, use_cache_folder, [cache], maxtasksperchild=1) as pool:
+        pool.apply(warm_up)
+        pool.apply(measure_scale, [data, listed])
+
+
+def warm_up() -> None:
+    Matcher([Term("香烟")])
+
+
+def measure_scale(data: Path, listed: Sequence[str]) -> None:
+    warm_up()
+    terms = list(map(Term, listed))
     before, start = psutil.Process().memory_info().rss, time.process_time()
     matcher = Matcher(terms)
     seconds, added = time.process_time() - start, psutil.Process().memory_info().rss - before
     print(f"100,000 entries: built in {seconds:.1f} s, adding {added / 1e6:.0f} MB")
     texts = [row["text"] for row in rows(data, "clean_zh")]
     rate = sum(map(len, texts)) / cpu_seconds(lambda: in_batches(matcher, texts))
-    print(f"100,000 entries: {rate / 1e6:.1f}M characters a CPU-second in batches")
+    print(f"100,000 entries: {rate / 1e6:.1f}M characters a CPU-second in batches", flush=True)
 
 
 def hostile(data: Path) -> None:

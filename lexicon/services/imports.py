@@ -112,7 +112,8 @@ def _merge_repeats(rows: Iterable[WordRow]) -> dict[str, tuple[WordRow, dict[str
 
 def _category_codes() -> dict[str, str]:
     """Each category's code, by that code and by its name in each language, all folded."""
-    categories, codes = list(Category.objects.all()), {}
+    categories = list(Category.objects.all())
+    codes: dict[str, str] = {}
     for language, _ in settings.LANGUAGES:
         with translation.override(language):
             codes |= {fold_text(str(category)): category.code for category in categories}
