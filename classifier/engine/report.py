@@ -72,6 +72,8 @@ def _picture(title: str, draw: Callable[[Axes], None]) -> str:
     figure = Figure(figsize=(7.5, 5), dpi=130, layout="constrained")
     axes = figure.subplots()
     draw(axes)
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.yaxis.set_major_formatter("{x:g}")
     axes.grid(alpha=0.3)
     axes.legend()
     image = io.BytesIO()
@@ -86,6 +88,8 @@ def _draw_plane(
 ) -> None:
     # X and Y are nearly equal, so on plain axes every point would seem to lie on the line.
     along, across = -(x + z + y) / math.sqrt(2), lgdnbf.signed_distance(x, y, z)
+    axes.set_xscale("asinh")  # before drawing, or the limits are those of a linear scale
+    axes.set_yscale("asinh", linear_width=20)
     shown = np.random.default_rng(0).permutation(len(x))[:MAX_POINTS]
     for name, colour, points in (
         ("ham", HAM_COLOUR, shown[~is_spam[shown]]),
@@ -99,8 +103,6 @@ def _draw_plane(
     ):
         if math.isfinite(factor):
             axes.axhline(side * factor, color=colour, linestyle="--", label=f"{name} = {factor:.1f}")
-    axes.set_xscale("asinh")
-    axes.set_yscale("asinh", linear_width=20)
     axes.set(xlabel="Along the line (the plane is turned by 45°)", ylabel="Distance to the line, towards spam")
 
 

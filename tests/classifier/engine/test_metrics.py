@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from sklearn.metrics import roc_auc_score
 
 from classifier.engine.metrics import Metrics, measure
-from classifier.engine.report import write_report
+from classifier.engine.report import _draw_plane, write_report
 from tests.classifier.engine.samples import samples
 
 
@@ -34,3 +35,9 @@ def test_the_report_carries_its_three_pictures(model, thresholds, tmp_path, spam
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert page.count('src="data:image/png;base64,') == 3
     assert f"<th>Ham<td>{ham}<" in page
+
+
+def test_the_plane_is_framed_around_its_points(thresholds):
+    axes, x = Figure().subplots(), np.array([-100.0, -10_000])
+    _draw_plane(axes, np.array([True, False]), x, x - 5, 0, thresholds)
+    assert axes.get_xlim()[0] > 50
