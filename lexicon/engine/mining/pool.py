@@ -18,6 +18,8 @@ from lexicon.engine.mining.wordhood import ENGLISH_FUNCTION_WORDS, Dictionary, w
 
 # A string that overlaps the lexicon's hits this often is a piece of a listed word.
 COVERED_SHARE = 0.7
+# Two characters often begin a real word of three, as 妈宝 does 妈宝女.
+SHORTEST_CORE = 3
 # Single letters, a long code, or a piece of a sentence, which has a particle or the like at one end.
 NO_WORD = re.compile(
     r"^.$|.{50}|\b[a-z] [a-z]\b|^[的了么吗呢吧啊呀哦啦与及或]|[了么吗呢吧啊呀哦啦与及或我你妳伱您]$"
@@ -69,7 +71,23 @@ def label_strings(
     splinters = _splinters(spellings, dictionary)
     is_no_word = np.array([word in splinters or bool(NO_WORD.search(word)) for word in strings.words], bool)
     kept = (own >= 0) | is_rejected | ~(is_covered | is_no_word | _already_hit(strings.words, terms))
+    is_open = kept & (own < 0) & ~is_rejected
+    kept &= ~(is_open & _is_padded(strings, is_open))
     return Pool(strings.select(kept), own[kept], is_rejected[kept])
+
+
+def _is_padded(strings: Strings, is_open: np.ndarray) -> np.ndarray:
+    """Whether each string is an open one with a chance neighbour, as 上星钻彩 is 星钻彩.
+
+    It is if, without its first or last unit, it is in twice the spam and in no more ham.
+    """
+    spam, ham = strings.count_texts(strings.corpus.is_spam), strings.count_texts(~strings.corpus.is_spam)
+    cores = {tuple(strings.units[core]): core for core in np.flatnonzero(is_open & (strings.length >= SHORTEST_CORE))}
+    is_padded = np.zeros(len(strings), bool)
+    for string, units in enumerate(map(tuple, strings.units)):
+        own_cores = [cores[part] for part in (units[1:], units[:-1]) if part in cores]
+        is_padded[string] = any(spam[core] >= 2 * spam[string] and ham[core] <= ham[string] for core in own_cores)
+    return is_padded
 
 
 def _splinters(listed_words: Iterable[str], dictionary: Dictionary) -> set[str]:
