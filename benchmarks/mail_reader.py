@@ -21,6 +21,7 @@ import fast_mail_parser
 from selectolax.lexbor import LexborHTMLParser
 
 from moderation.engine.mail import MailTooComplex, read_mail
+from moderation.engine.mail.html import read_html
 
 Reader = Callable[[bytes], tuple[str, str]]  # to the subject and the visible text
 LARGE = 25 * 2**20
@@ -136,11 +137,21 @@ def report_large() -> None:
         print(f"25 MB, {title}: {outcome} in {time.process_time() - start:.2f} CPU-s")
 
 
+def report_nesting() -> None:
+    """Why the reader builds no tree."""
+    for depth in (10_000, 20_000, 40_000):
+        for title, read in (("Menshen", read_html), ("selectolax", visible)):
+            start = time.process_time()
+            read("<div>" * depth)
+            print(f"{depth:,} nested tags, {title}: {time.process_time() - start:.2f} CPU-s")
+
+
 def main(data: Path) -> None:
     report_cases(data / "mail/mime/cases.tar.gz")
     for corpus in ("spamassassin", "ccert-content"):
         report_speed(data / "mail" / corpus)
     report_large()
+    report_nesting()
 
 
 if __name__ == "__main__":

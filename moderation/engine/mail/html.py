@@ -64,7 +64,8 @@ def read_html(markup: str) -> Page:
     tags = len(pieces) // _STRIDE
     if tags == MAX_HTML_TAGS:
         pieces[-1] = ""
-    shown, hidden, asides, fragments, links = [pieces[0]], [], [], [], []
+    shown, hidden, asides, links = [pieces[0]], [], [], []
+    fragments = []  # of markup that only some clients obey
     output, hiding_tag, depth, has_images = shown, "", 0, False
     marks = zip(*[iter(pieces[1:])] * _STRIDE, strict=True)
     for literal_tag, literal_attributes, literal, name, attributes, conditional, text in marks:
@@ -103,8 +104,7 @@ def read_html(markup: str) -> Page:
             links.append(target)
         elif name in _CAPTIONS:
             has_images |= name == "img"
-            if name == "img" or (_attribute(attributes, "type") or "").lower() != "hidden":
-                asides.append(_attribute(attributes, _CAPTIONS[name]) or "")
+            asides.append(_caption(name, attributes))
         output.append(text)
     length = sum(map(len, fragments))
     if length <= MAX_BODY_LENGTH:
@@ -113,6 +113,11 @@ def read_html(markup: str) -> Page:
     length += sum(map(len, texts))
     seen, unseen, aside, targets = (_lines(text[:MAX_BODY_LENGTH]) for text in texts)
     return Page(seen, unseen, aside, targets.splitlines(), has_images, tags, length)
+
+
+def _caption(tag: str, attributes: str) -> str:
+    is_hidden_field = tag == "input" and (_attribute(attributes, "type") or "").lower() == "hidden"
+    return "" if is_hidden_field else _attribute(attributes, _CAPTIONS[tag]) or ""
 
 
 def _may_be_shown(tag: str, attributes: str, content: str) -> bool:
