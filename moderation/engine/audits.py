@@ -21,18 +21,21 @@ class Estimate(NamedTuple):
 
 
 def error_rates(
-    verdicts: Mapping[str, int], blocks: Audited, passes: Audited, spam_in_review: float
+    verdicts: Mapping[str, int], blocks: Audited, passes: Audited, outcomes: Mapping[str, int]
 ) -> tuple[Estimate | None, Estimate | None]:
     """The share of good messages blocked and the share of spam passed, each None until its side has an audit.
 
     An audit measures the reverse, such as the share of blocked messages that were good. The counts of `verdicts` turn
-    it round. Both rates rise with both audited shares, so the ends of those intervals bound them.
+    it round, with the reviewers' `outcomes` for what was sent to review. Both rates rise with both audited shares, so
+    the ends of those intervals bound them.
     """
     blocked, passed, reviewed = (verdicts.get(action, 0) for action in ("block", "pass", "review"))
+    spam, ham = (max(outcomes.get(action, 0), 0) for action in ("block", "pass"))
     ham_blocked, spam_passed = [], []
-    for good_share, spam_share in zip(_interval(blocks), _interval(passes), strict=True):
+    shares = (_interval(blocks), _interval(passes), _in_review(ham, spam, reviewed), _in_review(spam, ham, reviewed))
+    for good_share, spam_share, ham_in_review, spam_in_review in zip(*shares, strict=True):
         false_blocks, misses = blocked * good_share, passed * spam_share
-        ham_blocked.append(_share(false_blocks, passed - misses + reviewed * (1 - spam_in_review)))
+        ham_blocked.append(_share(false_blocks, passed - misses + reviewed * ham_in_review))
         spam_passed.append(_share(misses, blocked - false_blocks + reviewed * spam_in_review))
     return Estimate(*ham_blocked) if blocks.checked else None, Estimate(*spam_passed) if passes.checked else None
 
@@ -51,6 +54,16 @@ def _interval(audited: Audited) -> Estimate:
         return (count + Z_95**2 / 2 + side * spread) / (checked + Z_95**2)
 
     return Estimate(overturned / checked, bound(-1), bound(1))
+
+
+def _in_review(own: int, other: int, reviewed: int) -> tuple[float, float, float]:
+    """One label's share of the messages sent to review: the likeliest, the most and the least.
+
+    Reviewers take the riskiest first, so those that still wait may be of either label.
+    """
+    decided = min((own + other) / (reviewed or 1), 1)
+    known = decided * own / (own + other or 1)
+    return known + (1 - decided) * (own + 1) / (own + other + 2), known + 1 - decided, known
 
 
 def _share(wrong: float, right: float) -> float:

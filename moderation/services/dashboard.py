@@ -102,5 +102,4 @@ def _audit(
         return Audited(audited[scene.slug, verdict, verdict] + overturned, overturned)
 
     blocks, passes = side("block", "pass"), side("pass", "block")
-    spam_in_review = (outcomes["block"] + 1) / (outcomes["block"] + outcomes["pass"] + 2)
-    return Audit(scene, blocks, passes, *error_rates(verdicts, blocks, passes, spam_in_review))
+    return Audit(scene, blocks, passes, *error_rates(verdicts, blocks, passes, outcomes))

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Max, QuerySet, Sum
+from django.db.models import Count, Max, OuterRef, QuerySet, Subquery, Sum
 from django.utils import timezone
 
 from menshen.support.database import lock
@@ -94,15 +94,26 @@ def _count(start: datetime, end: datetime) -> Counter[Key]:
     hits = EntryHit.objects.filter(message__gte=low, message__lt=high)
     for scene, word, count in hits.values_list("message__scene", "word").annotate(Count("pk")):
         counts[Key(Kind.WORD, day, scene, word, "")] = count
-    decisions = Decision.objects.filter(created_at__gte=start, created_at__lt=end, expired=False)
+    counts.update(_count_decisions(start, end))
+    return counts
+
+
+def _count_decisions(start: datetime, end: datetime) -> Counter[Key]:
+    day = timezone.localdate(start)
+    counts: Counter[Key] = Counter()
+    by_people = Decision.objects.filter(expired=False)
+    earlier = by_people.filter(message=OuterRef("message"), pk__lt=OuterRef("pk")).order_by("-pk")
+    decisions = by_people.filter(created_at__gte=start, created_at__lt=end)
     columns = ("message__scene", "message__action", "reviewer", "action", "undo", "spread")
-    for scene, verdict, reviewer, action, undo, spread, count in decisions.values_list(*columns).annotate(Count("pk")):
+    rows = Counter(decisions.values_list(*columns, Subquery(earlier.values("action")[:1])))
+    for (scene, verdict, reviewer, action, undo, spread, replaced), count in rows.items():
         if reviewer and not (undo and spread):
-            counts[
-                Key(Kind.DECISION, day, scene, str(reviewer), "undo" if undo else "spread" if spread else action)
-            ] += count
-        if verdict == Action.REVIEW and not undo:
+            move = "undo" if undo else "spread" if spread else action
+            counts[Key(Kind.DECISION, day, scene, str(reviewer), move)] += count
+        if verdict == Action.REVIEW:
             counts[Key(Kind.OUTCOME, day, scene, "", action)] += count
+            if replaced:  # only a message's latest decision counts
+                counts[Key(Kind.OUTCOME, day, scene, "", replaced)] -= count
     return counts
 
 

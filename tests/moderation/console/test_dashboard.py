@@ -1,6 +1,7 @@
 from collections import Counter
 from datetime import timedelta
 from random import Random
+from uuid import uuid4
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from django.utils import timezone
 from moderation.engine.audits import Audited, error_rates
 from moderation.models import Message, Scene
 from moderation.models.messages import Tally
-from moderation.services import tallies
+from moderation.services import steps, tallies
 from moderation.services.dashboard import overview
 from moderation.services.decisions import decide
 from moderation.services.scoring import drain_pending
@@ -71,8 +72,22 @@ def test_backlog_and_audited_rates(no_audits, list_word, admin_client):
     assert "exceeded" in page.text
 
 
+def test_a_decision_that_was_undone_or_changed_counts_in_no_rate(no_audits, list_word):
+    list_word("香烟")
+    undone, changed = arrive(["香烟", "卖香烟"])
+    reviewer = colleague("reviewer")
+    steps.decide_step(uuid4(), undone.pk, [], "block", reviewer=reviewer)
+    steps.undo_step(steps.last_step(reviewer), reviewer=reviewer)
+    for action in ("block", "pass"):
+        decide(changed.pk, action, reviewer=reviewer)
+    counts = tallies.read_tallies(timezone.localdate() - timedelta(days=1))
+    outcomes = {key.action: count for key, count in counts.items() if key.kind == "outcome"}
+    assert (outcomes["block"], outcomes["pass"]) == (0, 1)
+
+
 @pytest.mark.parametrize("audit_share", [0.0002, 0.002, 0.02])
-def test_intervals_hold_the_true_rates_95_times_in_100(audit_share):
+@pytest.mark.parametrize("outcomes", [{"block": 17_000, "pass": 19_000}, {"block": 3000, "pass": 10}])
+def test_intervals_hold_the_true_rates_95_times_in_100_even_with_a_backlog(audit_share, outcomes):
     ham, spam = {"pass": 880_000, "review": 19_000, "block": 1000}, {"pass": 3000, "review": 17_000, "block": 80_000}
     verdicts = {action: ham[action] + spam[action] for action in ham}
     chance, held = np.random.default_rng(0), []
@@ -82,11 +97,11 @@ def test_intervals_hold_the_true_rates_95_times_in_100(audit_share):
         return Audited(int(chance.binomial(right, audit_share)) + overturned, overturned)
 
     for _ in range(1000):
-        rates = error_rates(verdicts, audit(spam["block"], ham["block"]), audit(ham["pass"], spam["pass"]), 17 / 36)
+        rates = error_rates(verdicts, audit(spam["block"], ham["block"]), audit(ham["pass"], spam["pass"]), outcomes)
         held.append([rate.low <= true <= rate.high for rate, true in zip(rates, (1 / 900, 0.03), strict=True)])
     assert np.mean(held, axis=0).min() >= 0.95
     assert rates[1].high - rates[1].low < 0.006 / audit_share**0.5
 
 
 def test_there_is_no_rate_without_an_audit():
-    assert error_rates({"pass": 10, "block": 10}, Audited(), Audited(), 0.5) == (None, None)
+    assert error_rates({"pass": 10, "block": 10}, Audited(), Audited(), {}) == (None, None)
