@@ -1,26 +1,39 @@
 """What a budget would cost a day, judged by how the model treats samples that it has not seen."""
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from classifier.engine import Budget, Model, Thresholds, lgdnbf
 from classifier.engine.layers import BLOCK, PASS, REVIEW, decide
+from moderation.engine.verdict import Verdict
 
 ROUND_SHARES = tuple(
     percent / 100 for percent in (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 2, 3, 5, 7, 10, 15, 20, 30, 50)
 )
 
 
+class Overruled(NamedTuple):
+    """The shares of spam, or of good messages, in which the budget does not have the last word."""
+
+    held: float = 0.0  # an entry or a detector asks for a review
+    settled: float = 0.0  # one blocks, or a reviewer has ruled on the text
+
+
+NEVER = Overruled()
+
+
 @dataclass(frozen=True, slots=True)
 class Traffic:
     messages: float  # a day
     spam_share: float
-    held_by_words: float = 0.0  # the share that entries and detectors send to review, whatever the budget
     audit_share: float = 0.0
+    of_spam: Overruled = NEVER
+    of_ham: Overruled = NEVER
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +62,10 @@ def forecast(model: Model, budget: Budget, traffic: Traffic, *, borrowed: bool =
     spam, ham = (np.bincount(action[kind], minlength=3) / kind.sum() for kind in (unseen.is_spam, ~unseen.is_spam))
     spam_count = traffic.messages * traffic.spam_share
     ham_count = traffic.messages - spam_count
-    model_reviews = float(spam_count * spam[REVIEW] + ham_count * ham[REVIEW])
-    other_share = traffic.held_by_words + (1 - traffic.held_by_words) * traffic.audit_share
+    # Listed words are mostly in spam, and add an item only where the model would have passed the message.
+    kinds = ((spam_count * spam, traffic.of_spam), (ham_count * ham, traffic.of_ham))
+    model_reviews = sum(float(counts[REVIEW]) * (1 - overruled.settled) for counts, overruled in kinds)
+    word_reviews = sum(float(counts[PASS]) * overruled.held for counts, overruled in kinds)
     return Forecast(
         budget,
         thresholds,
@@ -59,7 +74,7 @@ def forecast(model: Model, budget: Budget, traffic: Traffic, *, borrowed: bool =
         false_blocks=float(ham_count * ham[BLOCK]),
         misses=float(spam_count * spam[PASS]),
         model_reviews=model_reviews,
-        other_reviews=(traffic.messages - model_reviews) * other_share,
+        other_reviews=word_reviews + (traffic.messages - model_reviews - word_reviews) * traffic.audit_share,
     )
 
 
@@ -79,15 +94,16 @@ def propose_budgets(budget: Budget, capacity: int, cost_of: Callable[[Budget], F
     ]
     fitting = {}
     for path in paths:
-        first = bisect_left(path, True, key=lambda step: _fits(cost_of(step), capacity, cost_of(budget)))
-        if first < len(path):
-            fitting[path[first]] = cost_of(path[first])
+        within_capacity = path[bisect_left(path, True, key=lambda step: cost_of(step).reviews <= capacity) :]
+        if first := next((step for step in within_capacity if _fits(cost_of(step), capacity, budget)), None):
+            fitting[first] = cost_of(first)
+    fitting.pop(budget, None)
     return sorted(fitting.values(), key=lambda proposal: proposal.budget.ham_blocked)
 
 
-def _fits(proposal: Forecast, capacity: int, present: Forecast) -> bool:
+def _fits(proposal: Forecast, capacity: int, old: Budget) -> bool:
     """Within capacity, and moving no budget to where the samples are too few to promise it."""
-    new, old = proposal.budget, present.budget
+    new = proposal.budget
     return (
         proposal.reviews <= capacity
         and (new.ham_blocked == old.ham_blocked or not proposal.thresholds.ham_needed)
@@ -95,10 +111,27 @@ def _fits(proposal: Forecast, capacity: int, present: Forecast) -> bool:
     )
 
 
-def live_spam_share(scores: np.ndarray, trained_share: float) -> float:
-    """The likeliest share of spam among messages whose scores were calibrated where it was `trained_share`."""
+def traffic_like(verdicts: Sequence[Verdict], trained_share: float, messages: float, audit_share: float) -> Traffic:
+    """A day of `messages` that are like those with these scored verdicts."""
+    is_spam = live_chances(np.array([verdict.score for verdict in verdicts]), trained_share)
+    overruled = np.array([_overruled(verdict) for verdict in verdicts])
+    of_spam, of_ham = (
+        Overruled(*(weights @ overruled / (weights.sum() or 1)).tolist()) for weights in (is_spam, 1 - is_spam)
+    )
+    return Traffic(messages, float(is_spam.mean()), audit_share, of_spam, of_ham)
+
+
+def _overruled(verdict: Verdict) -> Overruled:
+    actions = {hit.action for hit in verdict.hits}
+    settled = "block" in actions or verdict.decided_by == "reviewer"
+    return Overruled(float("review" in actions and not settled), float(settled))
+
+
+def live_chances(scores: np.ndarray, trained_share: float) -> np.ndarray:
+    """Scores that were calibrated where `trained_share` was spam, corrected for the likeliest share among them."""
     spam, ham = scores / trained_share, (1 - scores) / (1 - trained_share)
     share = trained_share
     for _ in range(50):  # expectation-maximisation
-        share = float(np.mean(share * spam / (share * spam + (1 - share) * ham)))
-    return share
+        chances: np.ndarray = share * spam / (share * spam + (1 - share) * ham)
+        share = float(chances.mean())
+    return chances

@@ -3,14 +3,14 @@
 from datetime import timedelta
 from typing import NamedTuple
 
-import numpy as np
+import msgspec
 from django.db.models import Sum
 from django.utils import timezone
 
-from moderation.engine.forecast import Traffic, live_spam_share
+from moderation.engine.forecast import Traffic, traffic_like
 from moderation.engine.pipeline import Scorer
-from moderation.engine.verdict import DETECTOR
-from moderation.models import Action, Message, Scene
+from moderation.engine.verdict import Verdict
+from moderation.models import Message, Scene
 from moderation.models.messages import Tally
 
 DAYS = 7
@@ -30,16 +30,14 @@ def recent_traffic(scene: Scene, scorer: Scorer) -> Ground:
     newest = Message.objects.order_by("-pk")
     if oldest := newest.values_list("pk", flat=True)[LOOKS_BACK : LOOKS_BACK + 1]:
         newest = newest.filter(pk__gt=oldest[0])
-    rows = newest.filter(scene=scene, score__isnull=False).values_list("score", "action", "verdict_json")[:SAMPLED]
-    spam_share = float(scorer.model.parameters.unseen.is_spam.mean())
-    held_by_words, scores = 0.0, len(rows) if len(rows) >= FEWEST_SCORES else 0
-    if scores:
-        spam_share = live_spam_share(np.array([row[0] for row in rows]), spam_share)
-        held = (Message(verdict_json=stored).verdict for _, action, stored in rows if action == Action.REVIEW)
-        held_by_words = sum(verdict.decided_by in ("lexicon", DETECTOR) for verdict in held if verdict) / scores
-    messages = _messages_a_day(scene)
-    traffic = Traffic(messages or ASSUMED_MESSAGES, spam_share, held_by_words, scene.audit_percent / 100)
-    return Ground(traffic, bool(messages), scores)
+    scored = newest.filter(scene=scene, score__isnull=False, erased=False).values_list("verdict_json", flat=True)
+    verdicts = [msgspec.json.decode(stored, type=Verdict) for stored in scored[:SAMPLED]]
+    trained_share = float(scorer.model.parameters.unseen.is_spam.mean())
+    counted = _messages_a_day(scene)
+    messages, audit_share = counted or ASSUMED_MESSAGES, scene.audit_percent / 100
+    if len(verdicts) < FEWEST_SCORES:
+        return Ground(Traffic(messages, trained_share, audit_share), bool(counted), 0)
+    return Ground(traffic_like(verdicts, trained_share, messages, audit_share), bool(counted), len(verdicts))
 
 
 def _messages_a_day(scene: Scene) -> float:

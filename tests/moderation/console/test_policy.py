@@ -10,9 +10,9 @@ from classifier.engine import Budget
 from classifier.engine.training import train
 from lexicon.models import Category
 from moderation.demo.texts import Writer
-from moderation.engine.forecast import ROUND_SHARES, Traffic, forecast, live_spam_share, propose_budgets
+from moderation.engine.forecast import ROUND_SHARES, Traffic, forecast, live_chances, propose_budgets
 from moderation.engine.plane import SIZE, draw_plane
-from moderation.models import Message, Scene
+from moderation.models import Message, QueueItem, Scene
 from moderation.services.planning import recent_traffic
 from moderation.services.scenes import served_scene
 from moderation.services.tallies import update_tallies
@@ -70,10 +70,22 @@ def test_forecasts_rest_on_the_scenes_own_traffic(trained, no_audits):
     assert (traffic.messages, traffic.spam_share) == (150, pytest.approx(0.1, abs=0.02))
 
 
+@pytest.mark.parametrize("action", ["review", "block"])
+def test_the_forecast_for_the_present_budget_is_what_the_queue_got(trained, no_audits, list_word, action):
+    list_word("香烟", action)
+    # The model sends this spam to review by itself, so the word adds items only among the good messages.
+    rows = labelled(90, 210, seed=1)
+    arrive([row["text"] + " 香烟" * (row["label"] == "spam" or n % 10 == 0) for n, row in enumerate(rows)])
+    served = served_scene("default")
+    traffic = replace(recent_traffic(served.scene, served.scorer).traffic, messages=len(rows))
+    expected = forecast(served.scorer.model, served.scene.budget, traffic).reviews
+    assert expected == pytest.approx(QueueItem.objects.count(), abs=12)
+
+
 def test_the_share_of_spam_is_found_when_it_differs_from_the_samples():
     chance = np.random.default_rng(0)
     evidence = chance.normal(np.where(chance.random(20_000) < 0.05, 1.5, -1.5))
-    assert live_spam_share(1 / (1 + np.exp(-3 * evidence)), 0.5) == pytest.approx(0.05, abs=0.01)
+    assert live_chances(1 / (1 + np.exp(-3 * evidence)), 0.5).mean() == pytest.approx(0.05, abs=0.01)
 
 
 def test_a_forecast_agrees_with_the_model_and_follows_the_share_of_spam(model):
@@ -95,6 +107,9 @@ def test_proposals_are_the_strictest_budgets_that_fit(model):
         share for share in ROUND_SHARES if cost_of(Budget(0.02, share)).reviews <= capacity and share > 0.02
     )
     assert Budget(0.02, strictest) in [proposal.budget for proposal in proposals]
+    assert Budget(0.02, strictest) not in [
+        p.budget for p in propose_budgets(Budget(0.02, strictest), capacity, cost_of)
+    ]
     assert propose_budgets(budget, 10, partial(forecast, model, traffic=replace(TRAFFIC, audit_share=0.01))) == []
 
 
