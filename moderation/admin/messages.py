@@ -20,6 +20,7 @@ from moderation.models import Action, Message, Scene
 from moderation.models.messages import moment_of
 from moderation.services.decisions import decide
 from moderation.services.erasure import erase_messages
+from moderation.services.evidence import hit_spans
 from moderation.services.history import UNDECIDED, Search, by_same_author, export_csv, search_step
 
 PAGE_SIZE = 50
@@ -104,7 +105,7 @@ class MessageAdmin(ReadOnlyAdmin):
             _("Message"),
             message=message,
             verdict=verdict,
-            marked_text=highlight(message.text, _hit_spans(message)),
+            marked_text=highlight(message.text, hit_spans(message)),
             decisions=message.decisions.select_related("reviewer", "client").order_by("-pk")[:PAGE_SIZE],
             categories=Category.objects.all(),
             likely_category=message.decided_category or next(iter(verdict.categories if verdict else ()), ""),
@@ -137,21 +138,13 @@ class MessageAdmin(ReadOnlyAdmin):
         return redirect("admin:moderation_message_change", message.pk)
 
 
-def _hit_spans(message: Message) -> list[tuple[int, int, str]]:
-    """Of a mail that passed only the subject is kept, so its hits can lie beyond the text."""
-    hits = verdict.hits if (verdict := message.verdict) else ()
-    return [(hit.start, hit.end, "hit") for hit in hits if message.text[hit.start : hit.end] == hit.text]
-
-
 def _excerpt(message: Message, sought: str) -> str:
     """The start of the text or, in a long one, the place that was searched for."""
     place = message.text.lower().find(sought.lower())
     start = place - EXCERPT // 4 if place + len(sought) > EXCERPT and place > EXCERPT // 4 else 0
     end = start + EXCERPT
     spans = [
-        (max(a, start) - start, min(b, end) - start, name)
-        for a, b, name in _hit_spans(message)
-        if a < end and b > start
+        (max(a, start) - start, min(b, end) - start, name) for a, b, name in hit_spans(message) if a < end and b > start
     ]
     cut = message.text[start:end] + "…" * (end < len(message.text))
     return highlight("…" * bool(start), []) + highlight(cut, spans)

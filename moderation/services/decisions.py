@@ -1,7 +1,7 @@
 """What people say of messages, and the samples that follow from it."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 from uuid import UUID
 
@@ -18,6 +18,7 @@ from moderation.models import Decision, EntryHit, Label, Message, QueueItem, Rea
 from moderation.services import webhooks
 
 Outcome = Literal["pass", "block"]
+DOUBLE_CLICK = timedelta(seconds=5)
 LABELS = {"pass": Label.HAM, "block": Label.SPAM}
 UPHELD = {"block": Value(True), "pass": Case(When(action__in=["review", "block"], then=Value(False)))}
 
@@ -46,11 +47,22 @@ def decide(
     message = Message.objects.select_for_update().get(pk=message_id)
     if message.erased or message.status == Status.PENDING:
         raise Refusal(_("This message was erased, or has no verdict yet."), code="conflict")
-    if only_if_waiting and not QueueItem.objects.filter(message=message).exists():
-        raise Refusal(_("Someone has already decided this message."), code="conflict")
+    if not QueueItem.objects.filter(message=message).exists():
+        if only_if_waiting:
+            raise Refusal(_("Someone has already decided this message."), code="conflict")
+        same = said_already(message_id, action, category, reviewer) if reviewer else None
+        if same and not same.spread and timezone.now() - same.created_at < DOUBLE_CLICK:
+            return same
     [decision] = record([message], action, category=category, reviewer=reviewer)
     keep_sample(message)
     return decision
+
+
+def said_already(message_id: UUID, action: Outcome, category: str, reviewer: User) -> Decision | None:
+    """The message's latest decision, if it is just this one."""
+    latest = Decision.objects.filter(message=message_id).order_by("-pk").first()
+    asked = (reviewer.pk, action, category if action == "block" else "")
+    return latest if latest and (latest.reviewer_id, latest.action, latest.category) == asked else None
 
 
 def lock_decisions() -> None:

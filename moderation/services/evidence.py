@@ -13,6 +13,7 @@ from moderation.engine.waves.grouping import outlines, similarity
 from moderation.models import Decision, EntryHit, Message, QueueItem
 from moderation.services import waves
 from moderation.services.decisions import decided_by_people
+from moderation.services.history import by_same_author
 
 RECORD_LENGTH = 50
 SHOWN = 3
@@ -37,11 +38,17 @@ class Record(NamedTuple):
     latest: list[Excerpt]
 
 
+def hit_spans(message: Message) -> list[tuple[int, int, str]]:
+    """What to highlight. Of a mail that passed only the subject is kept, so its hits can lie beyond the text."""
+    hits = verdict.hits if (verdict := message.verdict) else ()
+    return [(hit.start, hit.end, "hit") for hit in hits if message.text[hit.start : hit.end] == hit.text]
+
+
 def record_of(message: Message, on_screen: Collection[UUID]) -> Record | None:
     if not message.author:
         return None
-    own = Message.objects.filter(author__gt="", author=message.author, client=message.client_id)
-    others = _excerpts(own.exclude(pk=message.pk).exclude(action="").order_by("-pk")[:RECORD_LENGTH])
+    judged = by_same_author(message).exclude(pk=message.pk).exclude(action="")
+    others = _excerpts(judged.order_by("-pk")[:RECORD_LENGTH])
     counts = Counter(other.outcome for other in others).most_common()
     return Record(counts, [other for other in others if other.pk not in on_screen][:SHOWN])
 

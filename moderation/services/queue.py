@@ -10,6 +10,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
+from lexicon.models.entries import MAX_CATEGORY_LENGTH
 from menshen.support.database import insert_rows, stored_now
 from moderation.engine.verdict import Verdict
 from moderation.models import Message, QueueItem, Reason, Scene, Status
@@ -93,7 +94,8 @@ def _expire_some(scene: Scene) -> int:
 
 
 def _category(verdict: Verdict) -> str:
-    return verdict.categories[0] if verdict.categories else ""
+    """A model takes its categories from imported samples, where they can be longer than a decision's."""
+    return verdict.categories[0][:MAX_CATEGORY_LENGTH] if verdict.categories else ""
 
 
 def _risk(verdict: Verdict) -> float:

@@ -25,6 +25,7 @@ from moderation.services.decisions import (
     keep_sample,
     lock_decisions,
     record,
+    said_already,
     set_standing,
 )
 
@@ -110,10 +111,8 @@ def _may_follow(item: QueueItem, first: QueueItem) -> bool:
 
 def _repeated_step(first_id: UUID, action: Outcome, category: str, reviewer: User) -> int:
     """A page that lost our answer sends its step again, which is no conflict."""
-    latest = Decision.objects.filter(message=first_id).order_by("-pk").first()
-    asked = (reviewer.pk, action, category if action == "block" else "")
-    is_same = latest is not None and (latest.reviewer_id, latest.action, latest.category) == asked
-    if latest and is_same and (count := Receipt.objects.filter(step=latest.pk).count()):
+    same = said_already(first_id, action, category, reviewer)
+    if same and (count := Receipt.objects.filter(step=same.pk).count()):
         return count
     raise Refusal(_("Not saved: that item has been decided, erased or taken by someone else."), code="conflict")
 

@@ -11,7 +11,7 @@ from menshen.support.highlight import highlight
 from moderation.engine.waves.differences import compare
 from moderation.models import Message, QueueItem, Reason
 from moderation.services.claims import Claim, wave_size
-from moderation.services.evidence import precedents_of, record_of
+from moderation.services.evidence import hit_spans, precedents_of, record_of
 from moderation.services.scenes import served_scene
 from moderation.services.waves import pass_spreads_to
 
@@ -47,7 +47,7 @@ def render_card(claim: Claim, categories: dict[str, str]) -> str:
         "message": message,
         "scene": served.scene,
         "verdict": None if is_audit else verdict,
-        "text": highlight(message.text, [*((hit.start, hit.end, "hit") for hit in hits), *spans]),
+        "text": highlight(message.text, [] if is_audit else hit_spans(message) + spans),
         "hits": list(words.values())[:MAX_LISTED_HITS],
         "has_clues": bool(clues),
         "category_name": categories.get(item.category, item.category),

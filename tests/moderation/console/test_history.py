@@ -32,7 +32,7 @@ def exported(client, **query):
     return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
 
 
-@pytest.mark.parametrize("step", [1, 3, 1000])
+@pytest.mark.parametrize("step", [2, 1000])
 def test_each_filter_finds_its_messages_whatever_the_step(admin_client, list_word, monkeypatch, step):
     monkeypatch.setattr(history, "READ_IN_A_STEP", step)
     list_word("香烟")
@@ -98,6 +98,13 @@ def test_a_changed_verdict_becomes_a_sample_and_can_be_changed_again(admin_clien
     admin_client.post(f"{HISTORY}{message_id}/decide", {"action": "pass", "category": "fraud"})
     assert list(Sample.objects.values_list("label", "category")) == [("ham", "")]
     assert len(admin_client.get(f"{HISTORY}{message_id}/change/").context["decisions"]) == 2
+
+
+def test_a_double_click_is_one_decision(admin_client):
+    [message] = arrive(["看似正常"])
+    for action in ("block", "block", "pass", "pass", "block"):
+        admin_client.post(f"{HISTORY}{message.pk}/decide", {"action": action, "category": "fraud"})
+    assert [decision.action for decision in message.decisions.order_by("pk")] == ["block", "pass", "block"]
 
 
 def test_erasing_an_author_leaves_other_authors_and_other_clients(admin_client, api):

@@ -8,7 +8,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from selectolax.lexbor import LexborHTMLParser
 
-from moderation.models import Decision, Scene
+from moderation.models import Decision, Message, Reason, Scene
+from moderation.services import queue
 from moderation.services.decisions import decide
 from tests.corpus import CLEAR_SPAM
 from tests.moderation.queue.conftest import ADVERT, UNLIKE
@@ -41,6 +42,14 @@ def test_a_bad_request_is_refused_with_its_cause(send, ask, fields):
     assert answer.status_code == 400
     assert answer.json()["warning"]
     assert not Decision.objects.exists()
+
+
+def test_whatever_category_is_suggested_can_be_chosen(send, ask):
+    message = Message.objects.get(pk=send("你好")[0])
+    message.verdict_json = message.verdict_json.replace('"categories":[]', f'"categories":["{"x" * 80}"]')
+    queue.raise_for_review(message, Reason.REPORT)
+    suggested = LexborHTMLParser(ask("next").json()["card"]).css_first(".q-card").attributes["data-category"]
+    assert "Blocked as xxx" in ask("decide", item=message.pk, action="block", category=suggested).json()["notice"]
 
 
 def test_an_unknown_item_or_step_is_a_warning(ask):
