@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from datetime import timedelta
 
+from django import test
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.urls import get_resolver
@@ -34,6 +35,15 @@ def colleague(role, name=None):
     user = User.objects.create_user(name or role.replace(" ", "-"), password=PASSWORD)
     give_role(user, role)
     return user
+
+
+def sign_in(page, live_server, user):
+    """Give the browser a session, without the cost of the form."""
+    client = test.Client()
+    client.force_login(user)
+    page.context.add_cookies(
+        [{"name": "sessionid", "value": client.cookies["sessionid"].value, "url": live_server.url}]
+    )
 
 
 def arrive(texts, ago=timedelta(), scene="default", author=""):

@@ -3,7 +3,9 @@ from datetime import timedelta
 
 import pytest
 from axes.models import AccessAttempt
+from django.apps import apps
 from django.contrib.auth.models import User
+from django.contrib.contenttypes.models import ContentType
 from django.db import connection
 from django.db.models import F
 from django.test import Client
@@ -71,7 +73,7 @@ def test_no_page_makes_more_queries_for_more_rows(furnished, list_word, admin_cl
         update_tallies()
 
     grow(1)
-    counts()  # fills the caches
+    ContentType.objects.get_for_models(*apps.get_models())  # or the first visits would fill this cache
     few = counts()
     for number in range(2, 5):
         grow(number)

@@ -7,20 +7,11 @@ from playwright.sync_api import expect
 
 from moderation.models import Message, Scene
 from moderation.services import history
-from tests.moderation.console.site import MARKUP, PASSWORD, addresses, arrive, colleague
+from tests.moderation.console.site import MARKUP, addresses, arrive, colleague, sign_in
 
 pytestmark = pytest.mark.django_db(transaction=True)
 PHONE, DESKTOP = {"width": 375, "height": 700}, {"width": 1280, "height": 900}
 LOADED_LATER = {"/queue/": ".ms-text", "/api/docs": ".opblock"}
-
-
-def sign_in(page, live_server, role):
-    page.context.clear_cookies()
-    page.goto(live_server.url)
-    page.fill("[name=username]", colleague(role, f"the-{role}").username)
-    page.fill("[name=password]", PASSWORD)
-    page.press("[name=password]", "Enter")
-    page.wait_for_url("**/queue/")
 
 
 def serious_faults(page, rules=None, skipped="xss"):
@@ -56,7 +47,7 @@ def test_every_page_keeps_markup_as_text_is_accessible_fits_a_phone_and_stays_at
     page.on("request", lambda request: requested.add(request.url))
     page.goto(live_server.url)
     assert serious_faults(page) == []
-    sign_in(page, live_server, "admin")
+    sign_in(page, live_server, colleague("admin", "lead"))
     for address in chosen:
         page.set_viewport_size(DESKTOP)
         page.emulate_media(color_scheme="light")
@@ -86,11 +77,11 @@ def test_each_role_is_offered_its_pages_and_refused_the_others(no_audits, live_s
         ("lexicon editor", "Held mail", 1),
         ("admin", "Users", 3),
     ]:
-        sign_in(page, live_server, role)
+        sign_in(page, live_server, colleague(role, f"the-{role}"))
+        page.goto(f"{live_server.url}/admin/moderation/message/")
         links = page.locator("#nav-sidebar-apps a")
         expect(links.last).to_contain_text(last_link)
         expect(links.filter(has_text=re.compile("Entries|Dashboard|Scenes"))).to_have_count(offered)
-        links.filter(has_text="History").click()
         expect(page.get_by_role("button", name="Export CSV")).to_have_count(int(role == "admin"))
         page.get_by_role("link", name="看似正常").click()
         page.get_by_role("button", name="Block").click()
@@ -106,7 +97,7 @@ def test_the_lead_searches_far_back_moves_a_budget_and_takes_a_proposal(
 ):
     monkeypatch.setattr(history, "READ_IN_A_STEP", 10)
     arrive(["很久以前", *["后来"] * 35])
-    sign_in(page, live_server, "admin")
+    sign_in(page, live_server, colleague("admin", "lead"))
     page.goto(f"{live_server.url}/admin/moderation/message/?text=以前")
     expect(page.locator("#found > li")).to_contain_text(["很久以前", "The search is complete."])
 

@@ -2,7 +2,6 @@
 
 import pytest
 from django.contrib.sessions.models import Session
-from django.test import Client
 from playwright.sync_api import expect
 
 from lexicon.models import Candidate, Category
@@ -10,6 +9,7 @@ from moderation.models import Decision, Message, QueueItem, Sample, Scene
 from moderation.models.mail import MailRecord
 from moderation.services.decisions import decide
 from moderation.views.queue import page as queue_page
+from tests.moderation.console.site import sign_in
 from tests.moderation.queue.conftest import ADVERT, UNLIKE, make_reviewer
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -23,11 +23,7 @@ def sit(live_server, page):
     opened = []
 
     def sit(name, page=page):
-        client = Client()
-        client.force_login(make_reviewer(name))
-        page.context.add_cookies(
-            [{"name": "sessionid", "value": client.cookies["sessionid"].value, "url": live_server.url}]
-        )
+        sign_in(page, live_server, make_reviewer(name))
         page.goto(f"{live_server.url}/queue/")
         ready(page)
         opened.append(page)
@@ -40,7 +36,8 @@ def sit(live_server, page):
 
 
 def ready(page):
-    expect(page.locator("[data-do=pass]")).to_have_attribute("aria-disabled", "false")
+    # Looks at every frame, where `expect` would wait ever longer between looks.
+    page.wait_for_function("document.querySelector('[data-do=pass]').ariaDisabled === 'false'")
 
 
 def press(page, key, then):
