@@ -16,6 +16,20 @@ STEADY_SECONDS = 10.0
 LONGEST_PAUSE = 10.0
 
 
+def _spawn(arguments: Sequence[str]) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "menshen.child", *arguments],
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+        stdin=subprocess.PIPE,
+        start_new_session=True,
+    )
+
+
+def run_once(arguments: Sequence[str]) -> None:
+    with _spawn(arguments) as process:
+        process.wait()
+
+
 class Child:
     """One `menshen.child` process, in a process group of its own with whatever it starts."""
 
@@ -27,12 +41,7 @@ class Child:
 
     def _start(self) -> None:
         self._started_at = time.monotonic()
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "menshen.child", *self.arguments],
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-            stdin=subprocess.PIPE,
-            start_new_session=True,
-        )
+        self._process = _spawn(self.arguments)
 
     def keep_alive(self) -> None:
         now = time.monotonic()

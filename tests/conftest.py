@@ -10,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from lexicon.engine.folding import fold_text
 from lexicon.models import Category, Entry
+from lexicon.models.versions import Edit
 from lexicon.services.versions import editing
 from moderation.models import Scene
 from moderation.services import runs
@@ -35,7 +36,7 @@ def no_heartbeat(monkeypatch):
 @pytest.fixture
 def list_word(db):
     def add(word, action="review", category="advert", **fields):
-        with editing("Test", author=None):
+        with editing(Edit.CHANGE, author=None):
             Category.objects.get_or_create(code=category)
             fields |= {"word": word, "action": action, "category_id": category}
             return Entry.objects.update_or_create(folded=fold_text(word), defaults=fields)[0]

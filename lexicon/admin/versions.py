@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from lexicon.admin.changes import describe
@@ -22,12 +23,16 @@ ROLLBACK_PERMISSIONS = ("lexicon.add_entry", "lexicon.change_entry", "lexicon.de
 
 @admin.register(LexiconVersion)
 class LexiconVersionAdmin(ReadOnlyAdmin):
-    list_display = ["number", "summary", "author", "created_at", "change_count", "entry_count"]
-    list_display_links = ["number", "summary"]
+    list_display = ["number", "description", "author", "created_at", "change_count", "entry_count"]
+    list_display_links = ["number", "description"]
     list_select_related = ["author"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[LexiconVersion]:
         return LexiconVersion.objects.defer("data")
+
+    @admin.display(description=gettext_lazy("summary"))
+    def description(self, version: LexiconVersion) -> str:
+        return version.description
 
     def get_urls(self) -> list[URLPattern]:
         view = needs(*ROLLBACK_PERMISSIONS)(require_POST(self.roll_back_view))

@@ -3,6 +3,18 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 
+class Edit(models.TextChoices):
+    ADD = "add", _("Add an entry")
+    CHANGE = "change", _("Change entries")
+    DELETE = "delete", _("Delete entries")
+    ALLOW = "allow", _("Allow a phrase")
+    DISALLOW = "disallow", _("Delete allowed phrases")
+    IMPORT = "import", _("Import")
+    STARTER = "starter", _("Load the starter lexicon")
+    APPROVE = "approve", _("Approve candidates")
+    ROLL_BACK = "roll back", _("Roll back")
+
+
 class LexiconVersion(models.Model):
     """An immutable copy of the whole lexicon. The one with the highest number is live."""
 
@@ -10,7 +22,7 @@ class LexiconVersion(models.Model):
     author = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name=_("author")
     )
-    summary = models.CharField(_("summary"), max_length=200)
+    summary = models.CharField(_("summary"), max_length=200)  # an `Edit`, then perhaps ": " and its subject
     created_at = models.DateTimeField(_("created"), auto_now_add=True)
     entry_count = models.PositiveIntegerField(_("entries"))
     change_count = models.PositiveIntegerField(_("changes"))
@@ -25,6 +37,11 @@ class LexiconVersion(models.Model):
 
     def __str__(self) -> str:
         return f"v{self.number}"
+
+    @property
+    def description(self) -> str:
+        edit, separator, subject = self.summary.partition(": ")
+        return f"{Edit(edit).label}{separator}{subject}"
 
 
 class Change(models.Model):

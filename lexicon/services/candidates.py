@@ -12,6 +12,7 @@ from lexicon.engine.folding import fold_text
 from lexicon.engine.snapshot import Listing
 from lexicon.models import Candidate, Entry, EntryAction
 from lexicon.models.entries import DEFAULT_CATEGORY
+from lexicon.models.versions import Edit
 from lexicon.services.entries import check_listing, check_words, put_entries, put_phrases
 from lexicon.services.versions import editing, listings
 from menshen.support.database import lock
@@ -69,7 +70,7 @@ def propose(kind: str, word: str, *, category: str = "", message_id: str, author
 
 def approve_candidates(amendments: Mapping[int, Amendment], *, reviewer: User | None) -> list[Candidate]:
     """Put the candidates with these ids live, as one version, and return those that were still pending."""
-    with editing("Approve candidates", author=reviewer):
+    with editing(Edit.APPROVE, author=reviewer):
         # `editing` holds the lexicon's lock, so of two people who approve together only one finds it pending.
         pending = list(Candidate.objects.filter(pk__in=amendments, state=State.PENDING))
         for candidate in pending:

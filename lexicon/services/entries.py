@@ -12,6 +12,7 @@ from lexicon.engine.folding import fold_text
 from lexicon.engine.snapshot import Listing, differences
 from lexicon.models import AllowedPhrase, Category, Entry, LexiconVersion
 from lexicon.models.entries import MAX_CATEGORY_LENGTH
+from lexicon.models.versions import Edit
 from lexicon.services.versions import LISTING_COLUMNS, edited_snapshot, editing, read_snapshot
 from menshen.support.database import chunks, insert_rows, stored_now, update_rows
 from menshen.support.errors import Refusal
@@ -44,7 +45,7 @@ def save_entry(entry: Listing, *, replacing: int | None = None, author: User | N
     """Add `entry`, or put it in the place of the entry whose id is `replacing`."""
     check_listing(entry)
     folded = fold_text(entry.word)
-    with editing(f"{'Edit' if replacing else 'Add'} {entry.word}", author=author):
+    with editing(Edit.CHANGE if replacing else Edit.ADD, entry.word, author=author):
         if twin := Entry.objects.filter(folded=folded).exclude(pk=replacing or 0).first():
             raise Refusal(
                 _("This word is already listed, as %(word)s.") % {"word": twin}, code="conflict", field="word"
@@ -56,19 +57,19 @@ def save_entry(entry: Listing, *, replacing: int | None = None, author: User | N
 
 
 def update_entries(entries: QuerySet[Entry], *, author: User | None, **fields: Any) -> int:
-    with editing("Set " + ", ".join(f"{name} to {value}" for name, value in fields.items()), author=author):
+    with editing(Edit.CHANGE, ", ".join(f"{name} = {value}" for name, value in fields.items()), author=author):
         return entries.update(**fields)
 
 
 def delete_entries(entries: QuerySet[Entry], *, author: User | None) -> None:
-    with editing("Delete entries", author=author):
+    with editing(Edit.DELETE, author=author):
         entries.delete()
 
 
 def save_phrase(phrase: str, *, replacing: int | None = None, author: User | None) -> AllowedPhrase:
     """Allow `phrase`. One that is already allowed stays as it is."""
     check_words([phrase], "phrase")
-    with editing(f"Allow {phrase}", author=author):
+    with editing(Edit.ALLOW, phrase, author=author):
         if replacing:
             AllowedPhrase.objects.filter(pk=replacing).delete()
         return AllowedPhrase.objects.get_or_create(
@@ -77,14 +78,14 @@ def save_phrase(phrase: str, *, replacing: int | None = None, author: User | Non
 
 
 def delete_phrases(phrases: QuerySet[AllowedPhrase], *, author: User | None) -> None:
-    with editing("Delete allowed phrases", author=author):
+    with editing(Edit.DISALLOW, author=author):
         phrases.delete()
 
 
 def roll_back(version: LexiconVersion, *, author: User | None) -> None:
     """Make the entries and allowed phrases what they were in `version`, and publish that as a new version."""
     target = read_snapshot(version)
-    with editing(f"Roll back to v{version.number}", author=author):
+    with editing(Edit.ROLL_BACK, str(version), author=author):
         changes = list(differences(edited_snapshot(), target))
         removed = [change.before for change in changes if change.after is None]
         for words in chunks((gone.word for gone in removed if isinstance(gone, Listing)), 2000):

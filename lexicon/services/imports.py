@@ -17,6 +17,7 @@ from lexicon.engine.folding import fold_text
 from lexicon.engine.snapshot import Difference, Listing
 from lexicon.models import Category, Entry, EntryAction
 from lexicon.models.entries import DEFAULT_CATEGORY
+from lexicon.models.versions import Edit
 from lexicon.services.entries import check_listing, put_entries, put_phrases
 from lexicon.services.versions import edited_snapshot, editing, listings
 from menshen.support.errors import Refusal
@@ -71,7 +72,7 @@ def plan_import(rows: Iterable[WordRow], observed: Collection[str] = ()) -> Plan
 
 
 def import_words(rows: Sequence[WordRow], observed: Collection[str], *, source: str, author: User | None) -> Plan:
-    with editing(f"Import {source}", author=author):
+    with editing(Edit.IMPORT, source, author=author):
         plan = plan_import(rows, observed)
         put_entries(plan.written)
     return plan
@@ -82,7 +83,7 @@ def load_starter_lexicon() -> int:
     starter = files("lexicon") / "starter"
     with (starter / "entries.csv").open("rb") as stream:
         rows = read_words("entries.csv", stream)
-    with editing("Load the starter lexicon", author=None):
+    with editing(Edit.STARTER, author=None):
         new = plan_import(rows).new
         put_entries(new)
         put_phrases((starter / "allowed.txt").read_text(encoding="utf-8").splitlines())

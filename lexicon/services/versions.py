@@ -15,6 +15,7 @@ from django.utils.text import Truncator
 from lexicon.engine.compiled import Lexicon
 from lexicon.engine.snapshot import FORMAT, Listing, Snapshot, SnapshotError, dated, differences
 from lexicon.models import AllowedPhrase, Change, Entry, LexiconVersion
+from lexicon.models.versions import Edit
 from menshen.support.database import insert_rows, lock
 from menshen.support.errors import Refusal
 from menshen.support.live import Live
@@ -35,12 +36,12 @@ LISTING_COLUMNS = (
 
 
 @contextmanager
-def editing(summary: str, *, author: User | None) -> Iterator[None]:
+def editing(edit: Edit, subject: str = "", *, author: User | None) -> Iterator[None]:
     """Make the changes to entries and allowed phrases inside it one transaction and one version."""
     with transaction.atomic():
         lock("lexicon")
         yield
-        _publish(summary, author)
+        _publish(f"{edit}: {subject}" if subject else edit, author)
 
 
 def listings(entries: QuerySet[Entry]) -> list[Listing]:
