@@ -1,9 +1,10 @@
 """Fills an empty installation with a week of work."""
 
+from collections import defaultdict
 from datetime import datetime, timedelta
 from email.message import EmailMessage
 from random import Random
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.core.management import call_command
@@ -17,8 +18,19 @@ from moderation.demo.texts import Writer
 from moderation.engine.mail.envelope import Address, Envelope
 from moderation.engine.records import Record
 from moderation.engine.text import digest
-from moderation.models import DEFAULT_SCENE, MAIL_SCENE, Client, Decision, Message, Run, Sample, Scene
-from moderation.services import claims, first_run, queue
+from moderation.models import (
+    DEFAULT_SCENE,
+    MAIL_SCENE,
+    Client,
+    Decision,
+    Message,
+    QueueItem,
+    Reason,
+    Run,
+    Sample,
+    Scene,
+)
+from moderation.services import decisions, first_run, queue
 from moderation.services.judging import judge
 from moderation.services.mail_intake import MailOptions, filter_mail
 from moderation.services.mining import mine_candidates
@@ -26,7 +38,6 @@ from moderation.services.roles import Role, give_role
 from moderation.services.runs import perform_now
 from moderation.services.sample_imports import import_samples
 from moderation.services.scenes import served_scene
-from moderation.services.steps import decide_step
 from moderation.services.tallies import update_tallies
 from moderation.services.training import train_scene
 from moderation.services.verdicts import Arrival
@@ -65,18 +76,18 @@ def fill_demo() -> None:
         for days_ago in reversed(range(DAYS)):
             progress(0.8 - 0.4 * days_ago / DAYS, "messages and decisions")
             week.live_through(days_ago)
-        _receive_mail(writer.messages(MAILS, 0.3))
+        _receive_mail([mail.text for mail in writer.messages(MAILS, 0.3)])
         update_tallies()
 
         perform_now(Run.Kind.MINING, None, mine_candidates, lambda done, stage: progress(0.8 + 0.2 * done, "mining"))
 
 
-def _receive_mail(records: list[Record]) -> None:
+def _receive_mail(texts: list[str]) -> None:
     """None is held: to release one, the demo would hand it to this machine's real mail server."""
-    for number, record in enumerate(records):
+    for number, text in enumerate(texts):
         mail, sender = EmailMessage(), f"sender{number}@example.net"
-        mail["From"], mail["Subject"] = sender, record.text.split("，")[0]
-        mail.set_content(record.text)
+        mail["From"], mail["Subject"] = sender, text.split("，")[0]
+        mail.set_content(text)
         envelope = Envelope(Address(sender), [Address("inbox@example.com")], "192.0.2.1")
         filter_mail(mail.as_bytes(), MailOptions(scene=MAIL_SCENE), envelope=envelope)
 
@@ -119,20 +130,20 @@ class _Week:
         self._truth.update((UUID(arrival.id), record) for arrival, record in zip(arrivals, records, strict=True))
 
     def _clear_queue(self, moment: datetime) -> None:
-        started, seat = timezone.now(), uuid4()
+        """Each wave is decided at once, as its truth says. Nobody will undo it, so it needs no claim or receipt."""
+        started = timezone.now()
         queue.tend()
-        while claim := claims.claim_next(seat, claims.Wish()):
-            truth = self._truth[claim.item.pk]
-            alike = [member.pk for member in claim.members if self._truth[member.pk].label == truth.label]
+        steps = defaultdict(list)
+        for item in QueueItem.objects.select_related("message").order_by("turn"):
+            wave = item.wave if item.wave and item.reason == Reason.VERDICT else item.pk
+            steps[wave, item.reason, self._truth[item.pk].label].append(item.message)
+        decisions.lock_decisions()
+        for messages in steps.values():
+            truth = self._truth[messages[0].pk]
             [reviewer] = self._chance.choices(self._reviewers, weights=[5, 3, 2])
-            decide_step(
-                seat,
-                claim.item.pk,
-                alike,
-                "block" if truth.label == "spam" else "pass",
-                category=truth.category,
-                reviewer=reviewer,
-            )
+            action: decisions.Outcome = "block" if truth.label == "spam" else "pass"
+            decisions.record(messages, action, category=truth.category, reviewer=reviewer)
+            decisions.keep_sample(messages[0])
         Decision.objects.filter(created_at__gte=started).update(created_at=moment)
         Message.objects.filter(decided_at__gte=started).update(decided_at=moment)
         Sample.objects.filter(created_at__gte=started).update(created_at=moment)
