@@ -5,6 +5,7 @@ from django.utils.translation import gettext_noop
 STRINGS = [
     gettext_noop("After you've created a user, you’ll be able to edit more user options."),
     gettext_noop("Apply Filters"),
+    gettext_noop("Choose file to upload"),
     gettext_noop("Dark"),
     gettext_noop("False"),
     gettext_noop("General"),

@@ -16,6 +16,7 @@ class AllowedPhraseAdmin(ModelAdmin):
     form = PhraseForm
     list_display = ["phrase", "created_at"]
     search_fields = ["phrase"]
+    list_per_page = 50
     ordering = ["-pk"]
 
     def save_model(self, request: HttpRequest, obj: AllowedPhrase, form: PhraseForm, change: bool) -> None:

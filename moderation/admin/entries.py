@@ -60,6 +60,7 @@ class EntryAdmin(ModelAdmin):
     list_before_template = "lexicon/toolbar.html"
     change_form_after_template = "lexicon/backtest_panel.html"
     search_fields = ["word"]
+    list_per_page = 50
     ordering = ["-pk"]
     actions = ["delete_at_once"]
 

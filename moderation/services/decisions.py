@@ -40,16 +40,13 @@ def decide(
     *,
     category: str = "",
     reviewer: User | None,
-    only_if_waiting: bool = False,
 ) -> Decision:
-    """Record a decision. With `only_if_waiting`, the second of two reviewers who click together is refused."""
+    """Record a decision."""
     lock_decisions()
     message = Message.objects.select_for_update().get(pk=message_id)
     if message.erased or message.status == Status.PENDING:
         raise Refusal(_("This message was erased, or has no verdict yet."), code="conflict")
     if not QueueItem.objects.filter(message=message).exists():
-        if only_if_waiting:
-            raise Refusal(_("Someone has already decided this message."), code="conflict")
         same = said_already(message_id, action, category, reviewer) if reviewer else None
         if same and not same.spread and timezone.now() - same.created_at < DOUBLE_CLICK:
             return same

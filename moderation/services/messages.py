@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Annotated
 
 import msgspec
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
 from menshen.support.errors import Refusal
@@ -114,7 +114,8 @@ def stored_name(given: str | int | None) -> str:
 
 def store_once(arrivals: list[Arrival], client_id: int | None) -> list[Answer]:
     """Store each arrival, unless its reference names a message that the client has already sent."""
-    sent: dict[str, Message] = {}
+    # Retries are rare, so on SQLite the unique index finds them. PostgreSQL would log the refused row, text and all.
+    sent = {} if connection.vendor == "sqlite" else _already_sent(arrivals, client_id)
     while True:
         new, answers = _sort_out(arrivals, sent)
         try:
@@ -123,12 +124,16 @@ def store_once(arrivals: list[Arrival], client_id: int | None) -> list[Answer]:
                     store_messages(new, client_id)
             return answers
         except IntegrityError:
-            # Retries are rare, so the unique index finds them, and first attempts pay for no query.
-            references = [arrival.reference for arrival in new if arrival.reference]
-            found = Message.objects.filter(client=client_id, reference__gt="", reference__in=references)
-            if not found:
+            if not (found := _already_sent(new, client_id)):
                 raise
-            sent.update((message.reference, message) for message in found)
+            sent |= found
+
+
+def _already_sent(arrivals: list[Arrival], client_id: int | None) -> dict[str, Message]:
+    if not (references := [arrival.reference for arrival in arrivals if arrival.reference]):
+        return {}
+    found = Message.objects.filter(client=client_id, reference__gt="", reference__in=references)
+    return {message.reference: message for message in found}
 
 
 def _sort_out(arrivals: list[Arrival], sent: dict[str, Message]) -> tuple[list[Arrival], list[Answer]]:

@@ -12,6 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from lexicon.admin.changes import describe
 from lexicon.engine.files import InputError
@@ -32,7 +33,7 @@ class UploadForm(forms.Form):
     file = forms.FileField(
         label=_("File"),
         help_text=_("Text, CSV, TSV, xlsx or JSON Lines. Nothing changes until you confirm the preview."),
-        widget=forms.FileInput(attrs={"class": "ms-input"}),
+        widget=UnfoldAdminFileFieldWidget,
     )
     category = forms.ModelChoiceField(
         Category.objects.all(),

@@ -120,3 +120,15 @@ def test_an_entry_shows_its_hits_and_how_many_were_overturned(admin_client, api,
             decide(UUID(sent["id"]), action, reviewer=None)
     page = admin_client.get(ENTRIES)
     assert (page.context["cl"].result_list[0].hits, "1 / 4 (25%)" in page.text) == (5, True)
+
+
+def test_an_upload_in_the_browser(transactional_db, live_server, admin_client, page):
+    page.context.add_cookies(
+        [{"name": "sessionid", "value": admin_client.cookies["sessionid"].value, "url": live_server.url}]
+    )
+    page.goto(f"{live_server.url}/lexicon/upload/")
+    page.set_input_files("[name=file]", {"name": "词库.txt", "mimeType": "text/plain", "buffer": "彩金|返水".encode()})
+    page.get_by_role("button", name="Preview").click()
+    page.get_by_role("button", name="Import").click()
+    page.get_by_text("Words added: 2").wait_for()
+    assert Entry.objects.count() == 2

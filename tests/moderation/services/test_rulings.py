@@ -4,7 +4,6 @@ from uuid import UUID
 
 import pytest
 
-from menshen.support.errors import Refusal
 from moderation.models import Decision, Sample
 from moderation.services.decisions import decide
 
@@ -46,10 +45,3 @@ def test_a_pass_yields_to_an_entry_added_since_but_not_to_an_edited_note(api, qu
 
 def test_a_verdict_never_becomes_a_sample(queued):
     assert not Sample.objects.exists()
-
-
-def test_the_second_of_two_reviewers_is_told(queued):
-    decide(queued, "pass", reviewer=None, only_if_waiting=True)
-    with pytest.raises(Refusal):
-        decide(queued, "block", reviewer=None, only_if_waiting=True)
-    assert Sample.objects.get().label == "ham"
