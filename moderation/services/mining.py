@@ -51,6 +51,7 @@ def mine_candidates(run: Run, progress: Progress, top: int = TOP) -> Outcome:
         confirm_lease(run)
         kept = replace_mined(candidates)
     likely = sum(candidate.probability > 0.5 for candidate in kept)
+    figures["candidates"] = {"waiting": len(kept), "likely": likely}
     return Outcome(f"{len(kept):,} candidates wait for approval, {likely:,} of them with P > 0.5.{note}", figures)
 
 

@@ -1,6 +1,7 @@
 """The training worker's round: queue what the night has made due, then do all that is queued."""
 
 from django.utils.module_loading import import_string
+from django.utils.translation import gettext_noop
 
 from moderation.models import Run, Sample, Scene
 from moderation.services import runs
@@ -26,6 +27,6 @@ def perform_runs() -> None:
 def _work(run: Run, progress: runs.Progress) -> runs.Outcome:
     samples = Sample.objects.visible()
     if not (samples.filter(scene=run.scene_id) if run.scene_id else samples).exists():
-        raise runs.NothingToDo("There are no samples to learn from yet.")
+        raise runs.NothingToDo(gettext_noop("There are no samples to learn from yet."))
     # By name, so that the learning libraries load only now, and never in a scoring worker.
     return import_string(WORK[Run.Kind(run.kind)])(run, progress)

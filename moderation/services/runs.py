@@ -11,6 +11,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import DatabaseError, IntegrityError, connection, transaction
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from menshen.support.database import lock
 from menshen.support.errors import Refusal
@@ -75,7 +76,10 @@ def fail_abandoned_runs() -> None:
     abandoned = Run.objects.filter(state=Run.State.RUNNING, lease_until__lt=now)
     if abandoned.exists():
         abandoned.update(
-            state=Run.State.FAILED, finished_at=now, stage="", outcome="Its process ended before it finished."
+            state=Run.State.FAILED,
+            finished_at=now,
+            stage="",
+            outcome=gettext_noop("Its process ended before it finished."),
         )
 
 

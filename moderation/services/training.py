@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from classifier.engine import Thresholds
 from classifier.engine.training import Comparison, TrainingError, is_worse, train
@@ -28,7 +29,7 @@ def train_scene(run: Run, progress: Progress) -> Outcome:
     newest = versions.first()
     if run.nightly and newest and newest.samples_fingerprint == corpus.fingerprint and not outdated:
         # The same model would come out again, and would undo a rollback.
-        raise NothingToDo(f"The samples have not changed since version {newest.pk}.")
+        raise NothingToDo(gettext_noop("The samples have not changed since the last training."))
     try:
         model = train(corpus.texts, corpus.is_spam, corpus.categories, must_learn=corpus.decided, progress=progress)
     except TrainingError as error:
