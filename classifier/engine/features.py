@@ -18,7 +18,7 @@ MAX_FEATURES_PER_CHARACTER = 14
 MAX_PINYIN_SYLLABLES = 6
 SHORT_TEXT = 24
 # Further into a text, Latin words count only whole: the n-grams of their letters double the time and add no accuracy.
-SPELLED_OUT = 200
+SPELLED_OUT = 512
 
 # The columns of `Features.shapes`. The first three each have one column for each kind of character.
 COUNT, FOLDED, LONGEST_RUN, RUNS = 0, KINDS, 2 * KINDS, 3 * KINDS

@@ -75,7 +75,7 @@ def train(
         ),
         fit_stacker(evidence.columns[teachers], is_spam[teachers]),
         fit_categories(corpus, is_kept, is_spam, () if categories is None else categories),
-        _fit_safeguards([texts[sample] for sample in np.flatnonzero(is_spam)]),
+        _fit_safeguards([texts[sample] for sample in np.flatnonzero(is_spam).tolist()]),
         Unseen(is_spam[representatives], x, y, unseen_odds, evidence.is_familiar[representatives]),
         HeldOut(fingerprints, log_odds[first] >= 0),
     )

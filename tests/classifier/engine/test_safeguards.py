@@ -38,7 +38,7 @@ def test_spam_that_harmless_text_outweighs_goes_to_review(model, thresholds, pla
 
 
 def test_words_deep_in_a_long_text_still_count():
-    opening = "dear friend of mine " * 20
+    opening = "dear friend of mine " * 30
     model = train([opening + word for word in ("casino", "casino now", "lunch", "lunch now")], [1, 1, 0, 0])
     casino, lunch = model.score([f"{opening}a casino", f"{opening}a lunch"], model.thresholds(Budget())).score
     assert casino > lunch
