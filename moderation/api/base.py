@@ -27,7 +27,7 @@ class KeyView(APIView):
             response["Allow"] = ", ".join(self.allowed_methods)
         return response
 
-    def options(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Json:
+    def options(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         return Json(status=204)
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
