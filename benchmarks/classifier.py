@@ -4,8 +4,6 @@ python -m benchmarks.classifier DATA_FOLDER [accuracy] [speed] [training]
 """
 
 import argparse
-import gzip
-import json
 import random
 import resource
 import tempfile
@@ -19,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.corpora import read_rows
 from classifier.engine import Budget, Model
 from classifier.engine.metrics import measure
 from classifier.engine.training import train
@@ -27,11 +26,6 @@ from classifier.engine.training import train
 TESTS = {"spam_zh": ["spam_zh"], "cold": ["cold", "hed_cold"], "toxicn": ["toxicn"], "sms_en_uci": ["sms_en_uci"]}
 BATCH = 1000
 ROUNDS = 3
-
-
-def read_rows(folder: Path, corpus: str, split: str) -> list[dict]:
-    with gzip.open(folder / "messages" / corpus / f"{split}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def read_samples(folder: Path, corpus: str, split: str) -> tuple[list[str], np.ndarray]:

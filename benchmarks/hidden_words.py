@@ -12,7 +12,7 @@ from pathlib import Path
 
 import jieba
 
-from benchmarks.starter_lexicon import read_corpus
+from benchmarks.corpora import read_corpus
 from lexicon.engine import Term
 from lexicon.engine.folding import fold_text
 from lexicon.engine.mining import Listed, mine

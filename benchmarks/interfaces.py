@@ -4,7 +4,6 @@ python -m benchmarks.interfaces DATA [--home FOLDER]     (a folder that was used
 """
 
 import argparse
-import gzip
 import json
 import os
 import random
@@ -23,6 +22,7 @@ import django
 import jieba
 import psutil
 
+from benchmarks.corpora import shuffled_rows
 from benchmarks.installation import MANAGE, Installation, cpu_seconds, free_port
 
 ENTRIES = 10_000
@@ -42,9 +42,7 @@ def main() -> None:
     parser.add_argument("--home", type=Path)
     options = parser.parse_args()
     corpus = options.data / "messages" / "spam_zh"
-    with gzip.open(corpus / "test.jsonl.gz", "rt", encoding="utf-8") as lines:
-        texts = [json.loads(line)["text"] for line in lines]
-    random.Random(0).shuffle(texts)
+    texts = [row["text"] for row in shuffled_rows(options.data, "spam_zh", "test")]
     with tempfile.TemporaryDirectory() as scratch:
         site = Installation(options.home or Path(scratch))
         if not (site.home / "words.txt").exists():

@@ -6,8 +6,6 @@ The texts are those of `spam_zh`, judged by the starter lexicon and by a model t
 """
 
 import argparse
-import gzip
-import json
 import os
 import random
 import sys
@@ -26,6 +24,7 @@ from django.db import connection, transaction
 from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
+from benchmarks.corpora import shuffled_rows
 from menshen.support.commands import progress_bar
 from menshen.support.database import chunks, insert_rows
 from moderation.demo.past import store_at
@@ -45,13 +44,6 @@ TRAINED_ON = 20_000
 SHARES = {"pass": 0.82, "review": 0.1, "block": 0.08}  # half of those for review are decided
 WAITING_SHARE = 0.05
 SCENES = {DEFAULT_SCENE: 0.7, "chat": 0.29, "nickname": 0.01}
-
-
-def read_rows(data: Path) -> list[dict[str, str]]:
-    with gzip.open(data / "messages/spam_zh/train.jsonl.gz", "rt") as lines:
-        rows = [json.loads(line) for line in lines]
-    random.Random(0).shuffle(rows)
-    return rows
 
 
 def set_up(rows: list[dict[str, str]]) -> None:
@@ -131,7 +123,7 @@ def main() -> None:
         connection.cursor().executescript("PRAGMA synchronous=OFF; PRAGMA cache_size=-500000")
 
     call_command("migrate", verbosity=0, skip_checks=True)
-    rows = read_rows(options.data)
+    rows = shuffled_rows(options.data, "spam_zh", "train")
     set_up(rows[:TRAINED_ON])
     labels = {storable(row["text"]): row["label"] for row in rows[TRAINED_ON:]}
     store_traffic(list(labels), options.messages)

@@ -3,8 +3,6 @@
 python -m benchmarks.matcher DATA_FOLDER [accuracy] [speed] [scale] [hostile]
 """
 
-import gzip
-import json
 import multiprocessing
 import random
 import sys
@@ -19,6 +17,7 @@ import ahocorasick_rs
 import jieba
 import psutil
 
+from benchmarks.corpora import read_rows
 from lexicon.engine import Hit, Matcher, Term
 from lexicon.engine.cache import use_cache_folder
 
@@ -29,7 +28,7 @@ FOLDED_KINDS = ("exact", "case", "width", "traditional")
 def accuracy(data: Path) -> None:
     listed = words(data, "spam_words_zh")
     matcher = Matcher(map(Term, listed))
-    spam = rows(data, "variant_sms")
+    spam = read_rows(data, "variant_sms", "test")
     found = [
         word in {hit.word for hit in hits}
         for row, hits in zip(spam, in_batches(matcher, [row["text"] for row in spam]), strict=True)
@@ -40,7 +39,7 @@ def accuracy(data: Path) -> None:
 
     lexicons = {name: words(data, name) for name in ("spam_words_zh", "ads_zh", "profanity_zh", "profanity_en")}
     for corpus in ("clean_zh", "sms_en_uci"):
-        clean = [row["text"] for row in rows(data, corpus) if row["label"] == "ham"]
+        clean = [row["text"] for row in read_rows(data, corpus, "test") if row["label"] == "ham"]
         for name, listed in (lexicons | {"10,000 rare words": rare_words(10_000)}).items():
             all_hits = in_batches(Matcher(map(Term, listed)), clean)
             share = sum(any(hit.kind not in FOLDED_KINDS for hit in hits) for hits in all_hits) / len(clean)
@@ -48,7 +47,7 @@ def accuracy(data: Path) -> None:
 
 
 def speed(data: Path) -> None:
-    texts = [row["text"] for row in rows(data, "clean_zh")]
+    texts = [row["text"] for row in read_rows(data, "clean_zh", "test")]
     listed = rare_words(10_000)
     plain = ahocorasick.Automaton()
     for word in listed:
@@ -90,7 +89,7 @@ def measure_scale(data: Path, listed: Sequence[str]) -> None:
     matcher = Matcher(terms)
     seconds, added = time.process_time() - start, psutil.Process().memory_info().rss - before
     print(f"100,000 entries: built in {seconds:.1f} s, adding {added / 1e6:.0f} MB")
-    texts = [row["text"] for row in rows(data, "clean_zh")]
+    texts = [row["text"] for row in read_rows(data, "clean_zh", "test")]
     rate = sum(map(len, texts)) / cpu_seconds(lambda: in_batches(matcher, texts))
     print(f"100,000 entries: {rate / 1e6:.1f}M characters a CPU-second in batches", flush=True)
 
@@ -100,7 +99,7 @@ def hostile(data: Path) -> None:
     choose = random.Random(1).choices
     size = 1_000_000
     texts = {
-        "ordinary text": "".join(row["text"] for row in rows(data, "clean_zh") * 2)[:size],
+        "ordinary text": "".join(row["text"] for row in read_rows(data, "clean_zh", "test") * 2)[:size],
         "one Han character": "牛" * size,
         "one letter": "a" * size,
         "one sign": "*" * size,
@@ -111,11 +110,6 @@ def hostile(data: Path) -> None:
     for name, text in texts.items():
         quarter, whole = (cpu_seconds(partial(matcher.find, text[:length])) for length in (size // 4, size))
         print(f"{name}: {quarter:.2f} s for 250,000 characters, {whole:.2f} s for 1,000,000", flush=True)
-
-
-def rows(data: Path, corpus: str) -> list[dict]:
-    with gzip.open(data / "messages" / corpus / "test.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return list(map(json.loads, lines))
 
 
 def words(data: Path, name: str) -> list[str]:

@@ -14,7 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.starter_lexicon import read_corpus, starter_lexicon
+from benchmarks.corpora import read_corpus
+from benchmarks.starter_lexicon import starter_lexicon
 from lexicon.engine import Matcher, Term
 from lexicon.engine.mining import Proposal, mine
 

@@ -4,13 +4,12 @@ python -m benchmarks.starter_lexicon DATA_FOLDER [train|test]
 """
 
 import csv
-import gzip
-import json
 import sys
 from collections import Counter
 from importlib.resources import files
 from pathlib import Path
 
+from benchmarks.corpora import read_corpus
 from lexicon.engine import Matcher, Term
 from lexicon.engine.mining import Listed
 
@@ -23,13 +22,6 @@ def starter_lexicon() -> tuple[list[Listed], list[str]]:
         requires, unless = (tuple(filter(None, row[name].split("|"))) for name in ("requires", "unless"))
         entries.append(Listed(Term(row["word"], requires, unless), row["category"], row["action"]))
     return entries, (folder / "allowed.txt").read_text(encoding="utf-8").splitlines()
-
-
-def read_corpus(data: Path, corpus: str, split: str) -> tuple[list[str], list[bool]]:
-    """The texts, and whether each is spam."""
-    with gzip.open(data / "messages" / corpus / f"{split}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
-    return [row["text"] for row in rows], [row["label"] == "spam" for row in rows]
 
 
 def main(data: Path, split: str = "test") -> None:

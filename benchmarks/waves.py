@@ -3,15 +3,13 @@
 python -m benchmarks.waves DATA_FOLDER
 """
 
-import gzip
-import json
-import random
 import sys
 import time
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.corpora import shuffled_rows
 from moderation.engine.waves.differences import addresses
 from moderation.engine.waves.grouping import Outline, join_wave, keys_of, outlines
 from moderation.engine.waves.screens import fill_screen
@@ -22,13 +20,6 @@ SETS = ("variant_sms", "spam_zh")
 class Row(NamedTuple):
     text: str
     label: str
-
-
-def read(path: Path) -> list[Row]:
-    with gzip.open(path, "rt") as lines:
-        rows = [Row(row["text"], row["label"]) for row in map(json.loads, lines)]
-    random.Random(0).shuffle(rows)
-    return rows
 
 
 def group(rows: list[Row]) -> list[list[Row]]:
@@ -56,7 +47,7 @@ def clear(wave: list[Row]) -> tuple[int, int]:
 def main(data: Path) -> None:
     outlines(["门神"])  # loads the tables
     for name in SETS:
-        rows = read(data / "messages" / name / "test.jsonl.gz")
+        rows = [Row(row["text"], row["label"]) for row in shuffled_rows(data, name, "test")]
         started = time.process_time()
         waves = group(rows)
         speed = len(rows) / (time.process_time() - started)
