@@ -1,15 +1,18 @@
 """What the ORM does too slowly, or not at all."""
 
+import threading
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
-from django.db import connection, models
+from django.db import DEFAULT_DB_ALIAS, connection, connections, models, transaction
 from django.utils import timezone
 
 T = TypeVar("T")
+_turn = threading.Lock()
 
 
 def chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
@@ -23,6 +26,16 @@ def lock(name: str) -> None:
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_xact_lock(%s)", [zlib.crc32(name.encode())])
+
+
+@contextmanager
+def atomic_in_turn() -> Iterator[None]:
+    """A transaction for which this process's threads queue. Left to SQLite they poll, and one can lose for a second."""
+    database = connections[DEFAULT_DB_ALIAS]
+    # Inside a transaction, a thread already has what those in the queue are waiting for.
+    queues = database.vendor == "sqlite" and not database.in_atomic_block
+    with _turn if queues else nullcontext(), transaction.atomic():
+        yield
 
 
 def forget_overwritten() -> None:

@@ -5,9 +5,10 @@ from datetime import timedelta
 from typing import Annotated
 
 import msgspec
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, connection
 from django.utils import timezone
 
+from menshen.support.database import atomic_in_turn
 from menshen.support.errors import Refusal
 from menshen.support.wake import wake
 from moderation.engine.limits import MAX_TEXT_LENGTH
@@ -120,7 +121,7 @@ def store_once(arrivals: list[Arrival], client_id: int | None) -> list[Answer]:
         new, answers = _sort_out(arrivals, sent)
         try:
             if new:
-                with transaction.atomic():
+                with atomic_in_turn():
                     store_messages(new, client_id)
             return answers
         except IntegrityError:
