@@ -7,7 +7,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
-from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminTextInputWidget
+from unfold.widgets import (
+    UnfoldAdminCheckboxSelectMultipleWidget,
+    UnfoldAdminIntegerFieldWidget,
+    UnfoldAdminTextInputWidget,
+)
 
 from menshen.support.pages import render_page
 from moderation.models import ApiKey, Scene, Scope
@@ -27,6 +31,7 @@ class KeyForm(forms.ModelForm):
     class Meta:
         model = ApiKey
         fields = ["scopes", "scenes", "requests_per_minute"]
+        widgets = {"requests_per_minute": UnfoldAdminIntegerFieldWidget}
 
 
 class NewKeyForm(KeyForm):

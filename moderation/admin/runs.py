@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import URLPattern, path
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from menshen.support.admin import ReadOnlyAdmin, viewable
@@ -14,7 +15,7 @@ from moderation.models import Run
 
 @admin.register(Run)
 class RunAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "scene", "state", "done", "started_at", "outcome"]
+    list_display = ["__str__", "scene", "state", "done", "started_at", "said"]
     list_filter = ["kind", "state"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
@@ -27,6 +28,10 @@ class RunAdmin(ReadOnlyAdmin):
     @admin.display(description=_("progress"))
     def done(self, run: Run) -> str:
         return f"{run.progress:.0%} {run.stage}"
+
+    @admin.display(description=_("outcome"))
+    def said(self, run: Run) -> str:
+        return gettext(run.outcome)
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         run = viewable(self, request, object_id)

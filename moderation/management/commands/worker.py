@@ -28,7 +28,6 @@ class Command(commands.Command):
         elif queue == TRAINING:
             os.nice(10)  # scoring never waits for training
         os.environ["CELERY_SKIP_CHECKS"] = "1"
-        os.environ["C_FORCE_ROOT"] = "1"  # the warning is about pickle, which no worker accepts
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         app.start(
             ["--quiet", "worker", f"--queues={queue}", f"--hostname={queue}-{os.getpid()}@%h", *POOLS[queue], *quiet]
