@@ -4,7 +4,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-MAX_WORD_LENGTH = 100
+from lexicon.engine import MAX_WORD_LENGTH
+
 MAX_CATEGORY_LENGTH = 50
 DEFAULT_CATEGORY = "other"
 BUILT_IN_CATEGORIES = {

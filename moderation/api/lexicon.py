@@ -8,10 +8,11 @@ from django.db.models import QuerySet
 from msgspec import UNSET, UnsetType
 from rest_framework.request import Request
 
+from lexicon.engine import MAX_WORD_LENGTH
 from lexicon.engine.folding import fold_text
 from lexicon.engine.snapshot import Listing
 from lexicon.models import Candidate, Entry
-from lexicon.models.entries import DEFAULT_CATEGORY, MAX_WORD_LENGTH
+from lexicon.models.entries import DEFAULT_CATEGORY
 from lexicon.services.candidates import Amendment, approve_candidates, reject_candidates
 from lexicon.services.entries import MAX_RULE_WORDS, delete_entries, save_entry
 from lexicon.services.versions import listings

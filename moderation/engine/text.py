@@ -1,12 +1,11 @@
 import hashlib
-import re
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+from lexicon.engine.terms import UNSTORABLE
 
 
 def storable(text: str) -> str:
     """`text` with U+FFFD for each NUL and lone surrogate, which databases refuse. Offsets do not move."""
-    return _UNSTORABLE.sub("\ufffd", text)
+    return UNSTORABLE.sub("\ufffd", text)
 
 
 def digest(text: str) -> str:

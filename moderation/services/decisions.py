@@ -20,6 +20,7 @@ from moderation.services import webhooks
 Outcome = Literal["pass", "block"]
 DOUBLE_CLICK = timedelta(seconds=5)
 LABELS = {"pass": Label.HAM, "block": Label.SPAM}
+OUTCOMES: dict[str, Outcome] = {Label.HAM: "pass", Label.SPAM: "block"}
 UPHELD = {"block": Value(True), "pass": Case(When(action__in=["review", "block"], then=Value(False)))}
 
 

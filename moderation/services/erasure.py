@@ -6,9 +6,10 @@ import msgspec
 from django.db import transaction
 from django.db.models import QuerySet
 
-from menshen.support.database import chunks, forget_overwritten, lock
+from menshen.support.database import chunks, forget_overwritten
 from moderation.models import EntryHit, MailRecord, Message, Sample, Status
 from moderation.services import queue
+from moderation.services.decisions import lock_decisions
 from moderation.services.samples import note_erasure
 
 
@@ -23,7 +24,7 @@ def erase_messages(messages: QuerySet[Message]) -> int:
 
 @transaction.atomic
 def _erase(ids: list[UUID]) -> None:
-    lock("decisions")
+    lock_decisions()
     messages = list(Message.objects.filter(pk__in=ids).order_by("pk").select_for_update().only("verdict_json"))
     for message in messages:
         if verdict := message.verdict:

@@ -1,19 +1,16 @@
 """What clients and their users say of a message after its verdict."""
 
-from typing import Literal
-
 from django.db import transaction
 
-from menshen.support.database import lock
 from menshen.support.errors import Refusal
-from moderation.models import Label, Message, Reason, Status
+from moderation.models import Message, Reason, Status
 from moderation.services import queue, scoring
-from moderation.services.decisions import decide
+from moderation.services.decisions import OUTCOMES, decide, lock_decisions
 
 
 def give_feedback(message: Message, label: str, category: str, *, trusted: bool) -> None:
     """A trusted client's word is a decision. Any other's, if it disagrees, brings the message to a reviewer."""
-    action: Literal["pass", "block"] = "block" if label == Label.SPAM else "pass"
+    action = OUTCOMES[label]
     _score_if_pending(message)
     with transaction.atomic():
         message = _locked(message)
@@ -40,7 +37,7 @@ def _score_if_pending(message: Message) -> None:
 
 
 def _locked(message: Message) -> Message:
-    lock("decisions")
+    lock_decisions()
     message = Message.objects.select_for_update().get(pk=message.pk)
     if message.erased:
         raise Refusal("This message was erased.", code="conflict")

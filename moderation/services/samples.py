@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from django.contrib.auth.models import User
@@ -12,11 +12,11 @@ from django.db import transaction
 from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet
 from django.utils import timezone
 
-from menshen.support.database import chunks, forget_overwritten, lock
+from menshen.support.database import chunks, forget_overwritten
 from menshen.support.errors import Refusal
 from moderation.engine.text import digest
-from moderation.models import Label, Sample, Scene
-from moderation.services.decisions import decide
+from moderation.models import Sample, Scene
+from moderation.services.decisions import OUTCOMES, decide, lock_decisions
 
 RECENT = timedelta(days=7)
 PAGE = 5000
@@ -90,7 +90,7 @@ def add_sample(text: str, label: str, category: str, scene: Scene, *, client_id:
     """A trusted client's sample, or with no client a mail user's. Sending a text again corrects its label."""
     if not text.strip():
         raise Refusal("A sample needs a text.", field="text")
-    lock("decisions")
+    lock_decisions()
     own = (
         Sample.objects.filter(client=client_id)
         if client_id
@@ -110,7 +110,7 @@ def relabel_sample(
     """Correct a text's label in its scene. Where a decision made it, the correction is a new decision."""
     copies = Sample.objects.filter(pk__in=_copies(sample.scene_id, [sample.digest], among))
     copies.filter(message=None).update(label=label, category=category)
-    action: Literal["pass", "block"] = "block" if label == Label.SPAM else "pass"
+    action = OUTCOMES[label]
     for message_id in list(copies.exclude(message=None).values_list("message", flat=True)):
         decide(message_id, action, category=category, reviewer=author)
 

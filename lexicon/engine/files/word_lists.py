@@ -3,7 +3,6 @@
 import csv
 import gzip
 import io
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,11 +15,11 @@ from lexicon.engine.files.tables import Kind, join_chunks, read_tables
 from lexicon.engine.files.word_cells import ACTIONS, COLUMNS, LIST_SEPARATORS, NOTHING, SWITCHES, WORD_SEPARATORS
 from lexicon.engine.files.word_layout import words_without_header
 from lexicon.engine.files.workbook import ZIP_MAGIC
+from lexicon.engine.terms import UNSTORABLE
 
 MAX_FILE_BYTES = 32 * 2**20  # after gunzipping
 MAX_WORDS = 500_000
 _CHUNK_BYTES = 2**16
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 T = TypeVar("T")
 
@@ -103,14 +102,14 @@ class _RowReader:
 
     def _text(self, value: object) -> str:
         text = as_text(value, self.where).strip()
-        if _UNSTORABLE.search(text):
+        if UNSTORABLE.search(text):
             raise InputError(f"{self.where}: {quoted(text)} holds a NUL or half of a character")
         return word_cells.unguard(text) if self.kind == "csv" else text
 
 
 def _cells(row: WordRow) -> list[str]:
     cells = [word_cells.escape(row.word, WORD_SEPARATORS), *(_cell(getattr(row, name)) for name in COLUMNS.fields[1:])]
-    return [_UNSTORABLE.sub("\ufffd", cell) for cell in cells]
+    return [UNSTORABLE.sub("\ufffd", cell) for cell in cells]
 
 
 def _cell(value: str | bool | Iterable[str] | None) -> str:
