@@ -115,7 +115,9 @@ class Postgres(Server):
         self._numbers = count(1)
         if self.account:
             shutil.chown(self.folder, **self.account)
-        options = ["--username=menshen", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync"]
+        options = ["--username=menshen", "--auth=trust", "--encoding=UTF8", "--no-sync"]
+        # Production databases sort as a language does, not by bytes. ICU needs no locale installed on the machine.
+        options += ["--locale=C", "--locale-provider=icu", "--icu-locale=en-US"]
         if self._spawn("initdb", "data", *options).wait():
             raise RuntimeError(self.log)
 

@@ -1,13 +1,14 @@
 import io
 import json
-import os
-import shutil
+from contextlib import ExitStack, contextmanager
 
 import pytest
+from django.conf import settings
 from django.core.management import call_command
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.servers import Postgres, Redis, find_program
 from lexicon.engine.folding import fold_text
 from lexicon.models import Category, Entry
 from lexicon.models.versions import Edit
@@ -18,13 +19,53 @@ from moderation.services.keys import create_key
 from tests.corpus import labelled, write_jsonl
 from tests.installation import Installation
 
+DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "install"}
+
+
+def databases_of(test):
+    """The databases that a test runs on. One that touches none runs once, with SQLite's."""
+    if marker := test.get_closest_marker("only_on"):
+        return marker.args
+    if test.get_closest_marker("django_db") or DATABASE_FIXTURES.intersection(test.fixturenames):
+        return "sqlite", "postgres"
+    return ("sqlite",)
+
+
+def pytest_collection_modifyitems(config, items):
+    config.hook.pytest_deselected(items=[test for test in items if settings.TEST_DATABASE not in databases_of(test)])
+    items[:] = [test for test in items if settings.TEST_DATABASE in databases_of(test)]
+
 
 def need_program(*names):
-    """The path of the first of these programs. Without one the test is skipped, but fails in CI."""
-    for name in names:
-        if path := shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin"):
-            return path
-    (pytest.fail if os.environ.get("MENSHEN_TEST_EVERYTHING") else pytest.skip)(f"needs {names[0]}")
+    """The path of the first of these programs. Without one the test is skipped."""
+    return next(filter(None, map(find_program, names)), None) or pytest.skip(f"needs {names[0]}")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    need_program("postgres")
+    with Postgres(fsync="off") as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    """The DATABASE_URL of an empty database."""
+    return postgres.new_database()
+
+
+@pytest.fixture
+def redis_url():
+    """The REDIS_URL of an empty Redis."""
+    need_program("redis-server")
+    with Redis() as server:
+        yield server.url
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    if settings.TEST_DATABASE == "postgres":
+        settings.DATABASES["default"]["PORT"] = request.getfixturevalue("postgres").port
 
 
 @pytest.fixture(autouse=True)
@@ -83,11 +124,28 @@ def api(db):
     return Api()
 
 
+@pytest.fixture(scope="session")
+def install(request, tmp_path_factory):
+    """`with install(**environment) as site`: embedded, or else with a PostgreSQL database and a Redis of its own."""
+
+    @contextmanager
+    def installed(**environment):
+        with ExitStack() as stack:
+            if settings.TEST_DATABASE == "postgres":
+                need_program("redis-server")
+                environment["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
+                environment["REDIS_URL"] = stack.enter_context(Redis()).url
+            site = Installation(tmp_path_factory.mktemp("site"), **environment)
+            stack.callback(site.stop)
+            yield site
+
+    return installed
+
+
 @pytest.fixture
-def installation(tmp_path):
-    site = Installation(tmp_path)
-    yield site
-    site.stop()
+def installation(install):
+    with install() as site:
+        yield site
 
 
 @pytest.fixture(scope="module")

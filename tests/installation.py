@@ -4,10 +4,8 @@ import json
 import os
 import re
 import signal
-import socket
 import subprocess
 import sys
-import time
 import urllib.error
 import urllib.request
 from contextlib import suppress
@@ -15,21 +13,9 @@ from pathlib import Path
 
 from django.conf import settings
 
+from benchmarks.servers import free_port, wait_for
+
 ROOT = Path(__file__).resolve().parents[1]
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
-def wait_for(condition, seconds=60):
-    """The first true value of `condition()`. The limit only ends a test that has failed."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"still false after {seconds} s"
-        time.sleep(0.05)
-    return value
 
 
 def descendants(pid):

@@ -14,9 +14,10 @@ from pathlib import Path
 import pytest
 from aiosmtpd.controller import Controller
 
+from benchmarks.servers import free_port, wait_for
 from moderation.mail.listener import listen
 from tests.conftest import need_program
-from tests.installation import ROOT, free_port, wait_for
+from tests.installation import ROOT
 
 MAIN_CF = """
 compatibility_level = 3.6

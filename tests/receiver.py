@@ -3,7 +3,7 @@
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.installation import free_port
+from benchmarks.servers import free_port
 
 
 class Server(ThreadingHTTPServer):

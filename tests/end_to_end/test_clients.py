@@ -13,8 +13,9 @@ import pytest
 import standardwebhooks
 from playwright.sync_api import expect
 
+from benchmarks.servers import wait_for
 from tests.conftest import need_program
-from tests.installation import ROOT, wait_for
+from tests.installation import ROOT
 from tests.receiver import Receiver
 
 EXAMPLES = re.findall(r"```(sh|python|js)\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)

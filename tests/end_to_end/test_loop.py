@@ -8,25 +8,10 @@ import socket
 import stat
 import subprocess
 
-import pytest
-from django.conf import settings
 from playwright.sync_api import expect
 
-from tests.conftest import need_program
-from tests.installation import free_port, is_running, wait_for
-
-
-@pytest.fixture
-def redis_url(tmp_path):
-    """The Redis that REDIS_URL names, or one of the test's own."""
-    if settings.TEST_REDIS_URL:
-        yield settings.TEST_REDIS_URL
-        return
-    port = str(free_port())
-    command = [need_program("redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", tmp_path]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
-        yield f"redis://127.0.0.1:{port}/0"
-        server.terminate()
+from benchmarks.servers import free_port, wait_for
+from tests.installation import is_running
 
 
 def scored(site, message_id):
@@ -39,11 +24,8 @@ def score_later(site, text):
     return scored(site, accepted["id"])
 
 
-@pytest.mark.parametrize("broker", ["embedded", "redis"])
-def test_a_message_goes_from_the_api_to_the_queue_to_a_decision_to_a_sample(request, broker, installation, page):
+def test_a_message_goes_from_the_api_to_the_queue_to_a_decision_to_a_sample(installation, page):
     site = installation
-    if broker == "redis":
-        site.env["REDIS_URL"] = request.getfixturevalue("redis_url")
     site.start()
     site.sign_in(page)
 
@@ -79,7 +61,7 @@ def test_start_is_safe_restarts_a_child_and_loses_nothing_to_kill_9(installation
         return json.loads(subprocess.run(line, shell=True, capture_output=True, check=True).stdout)
 
     assert try_curl(site.start())["hits"][0]["word"] == "香烟"
-    for private in ("menshen.sqlite3", "secret_key", "example_key"):
+    for private in ["secret_key", "example_key"] + ["menshen.sqlite3"] * ("DATABASE_URL" not in site.env):
         assert stat.S_IMODE((site.home / private).stat().st_mode) == 0o600
     assert "already running" in site.run("start", "--port", free_port(), check=False).stderr
 

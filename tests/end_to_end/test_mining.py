@@ -2,8 +2,9 @@ import random
 
 from playwright.sync_api import expect
 
+from benchmarks.servers import wait_for
 from tests.corpus import FILLER, HAM, write_jsonl
-from tests.installation import ROOT, wait_for
+from tests.installation import ROOT
 
 NEW_WORD = "星钻彩"
 

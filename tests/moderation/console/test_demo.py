@@ -1,11 +1,13 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.installation import free_port
+from benchmarks.servers import free_port
 
 
+@pytest.mark.only_on("sqlite")
 def test_the_demo_shows_every_page_working_and_leaves_the_real_installation_alone(installation, page):
     # Nothing listens there, so the demo would fail if it used them.
     installation.env["DATABASE_URL"] = f"postgres://127.0.0.1:{free_port()}/real"

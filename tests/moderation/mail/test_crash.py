@@ -8,7 +8,8 @@ import threading
 from contextlib import ExitStack, suppress
 from itertools import count
 
-from tests.installation import ROOT, Installation, wait_for
+from benchmarks.servers import wait_for
+from tests.installation import ROOT
 from tests.mail_servers import is_listening
 from tests.moderation.mail.mails import CLEAN, mail
 
@@ -29,8 +30,9 @@ print(HeldMail.objects.count())
 """
 
 
-def test_killing_the_milter_while_it_holds_loses_no_mail(postfix, sink, tmp_path):
-    site = Installation(tmp_path, MENSHEN_RELEASE_HOST="127.0.0.1", MENSHEN_RELEASE_PORT=str(postfix.release_port))
+def test_killing_the_milter_while_it_holds_loses_no_mail(postfix, sink, installation, tmp_path):
+    site = installation
+    site.env |= {"MENSHEN_RELEASE_HOST": "127.0.0.1", "MENSHEN_RELEASE_PORT": str(postfix.release_port)}
     (tmp_path / "words.txt").write_text("开会\n")
     site.run("shell", "-c", SET_UP.format(words=tmp_path / "words.txt"))
     numbers, accepted, refusals = count(), set(), []

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import pytest
 
+from benchmarks.servers import free_port
 from moderation.mail import milter, milter_protocol
 from moderation.mail.listener import ProtocolError, read_spool
 from moderation.mail.milter_protocol import Session, packet
-from tests.installation import free_port
 from tests.mail_servers import listening
 
 CONTINUE = packet(b"c")

@@ -7,12 +7,12 @@ import zlib
 import pytest
 from django.db import OperationalError
 
+from benchmarks.servers import free_port
 from moderation.engine.mail import mime
 from moderation.mail import listener, spamd, spamd_protocol
 from moderation.mail.spamd import Spamd
 from moderation.models import HeldMail, MailRecord, Message, Sample
 from tests.conftest import need_program
-from tests.installation import free_port
 from tests.mail_servers import listening
 from tests.moderation.mail.mails import CLEAN, DOUBTFUL, SPAM, mail, set_policy, too_deep
 
