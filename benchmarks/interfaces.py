@@ -139,7 +139,7 @@ def time_library(site: Installation, texts: list[str]) -> None:
     from moderation.engine.pipeline import moderate  # noqa: PLC0415
     from moderation.services import messages, scenes, scoring, serving  # noqa: PLC0415
 
-    serving.start()
+    serving.start("scoring")
     lexicon, served = live_lexicon.get(), scenes.served_scene("default")
 
     def judge(rows: list[str], size: int) -> None:

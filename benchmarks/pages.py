@@ -71,7 +71,7 @@ def measure(client: Client, address: str) -> tuple[float, float, int]:
 def main() -> None:
     print(f"{Message.objects.count():,} messages, {QueueItem.objects.count():,} waiting")
     update_tallies()  # as the worker does every minute
-    serving.start()
+    serving.start("web")
     client = Client(headers={"Host": "localhost"})
     client.force_login(User.objects.get_or_create(username="benchmark", is_staff=True, is_superuser=True)[0])
     print("clock ms  CPU ms  queries")

@@ -4,11 +4,15 @@ import logging
 import os
 from typing import Any
 
-from celery import Celery, signals
+from celery import Celery, Task, signals
 from django.conf import settings
+from django.db import connection
+
+from menshen.support.database import DATABASE_ERRORS
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "menshen.settings")
 
+logger = logging.getLogger(__name__)
 SCORING, TRAINING, DELIVERY = "scoring", "training", "delivery"
 # Task: its queue, and the seconds between the sweeps that find work whose wake-up was lost.
 TASKS = {
@@ -20,7 +24,19 @@ TASKS = {
     "moderation.tasks.update_tallies": (DELIVERY, 60),
 }
 
-app = Celery("menshen", include=["moderation.tasks"])
+
+class Sweep(Task):
+    """A task that may give up when the database fails, since the next sweep finds its work again."""
+
+    def __call__(self) -> None:
+        try:
+            self.run()
+        except DATABASE_ERRORS as error:
+            logger.error("The database failed during %s: %s", self.name, error)
+            connection.close()
+
+
+app = Celery("menshen", include=["moderation.tasks"], task_cls=Sweep)
 app.conf.update(
     accept_content=["json"],
     task_ignore_result=True,

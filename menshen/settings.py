@@ -16,15 +16,17 @@ tempfile.tempdir = str(HOME / "tmp")
 os.environ.setdefault("MPLCONFIGDIR", str(HOME / "cache" / "matplotlib"))
 
 SECRET_KEY = environment.secret_key(HOME)
+SECRET_KEY_IS_GENERATED = not environment.text("MENSHEN_SECRET_KEY")
 DEBUG = environment.flag("MENSHEN_DEBUG")
-ALLOWED_HOSTS = environment.names("MENSHEN_HOSTS", "127.0.0.1,localhost,[::1]")
+ALLOWED_HOSTS = environment.allowed_hosts()
 DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = environment.redis_url()
 WEB_WORKERS = environment.number("MENSHEN_WEB_WORKERS", 1, least=1, most=64)
 NIGHTLY_HOUR = environment.number("MENSHEN_NIGHTLY_HOUR", 3, least=0, most=23)
 WEBHOOK_NETWORKS = environment.networks("MENSHEN_WEBHOOK_NETWORKS")
-MAIL_RELEASE_HOST = environment.text("MENSHEN_RELEASE_HOST", "127.0.0.1")
+METRICS_TOKEN = environment.secret("MENSHEN_METRICS_TOKEN")
+MAIL_RELEASE_HOST = environment.host("MENSHEN_RELEASE_HOST", "127.0.0.1")
 MAIL_RELEASE_PORT = environment.number("MENSHEN_RELEASE_PORT", 10026, least=1, most=65535)
 
 INSTALLED_APPS = [
@@ -156,8 +158,15 @@ UNFOLD = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "menshen.support.logs.DiscreetFormatter",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},
 }
+
+environment.check_names()

@@ -10,7 +10,7 @@ _django = get_wsgi_application()
 from moderation.api.shortcut import API_PREFIXES  # noqa: E402  (models need the set-up above)
 from moderation.services import serving  # noqa: E402
 
-serving.start()
+serving.start("web")
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:

@@ -1,5 +1,5 @@
-from menshen.celery import app
-from moderation.services import deliveries, mail_release, nightly, queue, scoring, tallies
+from menshen.celery import DELIVERY, TRAINING, app
+from moderation.services import deliveries, mail_release, nightly, processes, queue, scoring, tallies
 
 
 @app.task
@@ -9,11 +9,13 @@ def score_pending() -> None:
 
 @app.task
 def perform_runs() -> None:
+    processes.report(TRAINING)  # from a task, which shows that beat and the broker work too
     nightly.perform_runs()
 
 
 @app.task
 def deliver_webhooks() -> None:
+    processes.report(DELIVERY)
     deliveries.deliver_due()
 
 

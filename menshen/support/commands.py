@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
-from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db import DatabaseError
 from tqdm import tqdm
 
 from menshen.support.errors import Refusal
+from menshen.support.preflight import explain_failure
 
 
 class Command(BaseCommand):
@@ -27,23 +27,13 @@ class Command(BaseCommand):
         except self.user_errors as error:
             raise CommandError(str(error)) from error
         except DatabaseError as error:
-            raise CommandError(_explain(error)) from error
+            raise CommandError(explain_failure(error)) from error
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=130) from None
         except BrokenPipeError:
             # The reader left, as `head` does. Python would fail again when it flushes at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return None
-
-
-def _explain(error: DatabaseError) -> str:
-    try:
-        migrations = MigrationExecutor(connection)
-        if migrations.migration_plan(migrations.loader.graph.leaf_nodes()):
-            return "The database is not set up for this version. Run the `migrate` command first."
-    except DatabaseError:
-        pass
-    return f"The database failed: {error}"
 
 
 def progress_bar(description: str, total: float | None, **options: Any) -> tqdm:

@@ -8,10 +8,11 @@ from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections, models, transaction
+from django.db import DEFAULT_DB_ALIAS, DatabaseError, InterfaceError, connection, connections, models, transaction
 from django.utils import timezone
 
 T = TypeVar("T")
+DATABASE_ERRORS = (DatabaseError, InterfaceError)
 _turn = threading.Lock()
 
 

@@ -46,11 +46,15 @@ class Live(Generic[Pointer, Value]):
             threading.Thread(target=self._keep_fresh, name=f"live {self._name}", daemon=True).start()
 
     def _keep_fresh(self) -> None:
+        failing = False
         while True:
             time.sleep(CHECK_SECONDS)
             try:
                 self.refresh()
+                failing = False
             except Exception as error:
-                logger.error("Could not refresh the %s; the previous one keeps serving: %s", self._name, error)
+                if not failing:
+                    logger.error("Could not refresh the %s; the previous one keeps serving: %s", self._name, error)
+                failing = True
                 connection.close()
                 time.sleep(CHECK_SECONDS)

@@ -2,29 +2,41 @@
 
 import logging
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from django.db import transaction
 
 logger = logging.getLogger(__name__)
-PAUSE_AFTER_FAILURE = 5.0
-_paused_until = 0.0
+PAUSE_SECONDS = 0.05
+# A thread of its own, so that no request waits for a broker that is slow or down.
+_sender = ThreadPoolExecutor(1, "wake")
+_unsent: set[str] = set()
+_broker_is_down = False
 
 
 def wake(task: str) -> None:
     """Send `task` once the transaction commits. A lost wake-up only delays the work until the next sweep."""
-    transaction.on_commit(partial(_send, task))
+    transaction.on_commit(partial(_send_soon, task))
 
 
-def _send(task: str) -> None:
+def _send_soon(task: str) -> None:
     from menshen.celery import app  # noqa: PLC0415  (most commands never need Celery)
 
-    global _paused_until
-    if time.monotonic() < _paused_until:
-        return
+    if task not in _unsent:
+        _unsent.add(task)
+        _sender.submit(_send, task, app.send_task)
+
+
+def _send(task: str, send_task: Callable[..., object]) -> None:
+    global _broker_is_down
+    _unsent.discard(task)
     try:
-        app.send_task(task, ignore_result=True)
+        send_task(task, ignore_result=True)
+        _broker_is_down = False
     except Exception as error:
-        # Requests must not each wait out a connection to a broker that is down.
-        _paused_until = time.monotonic() + PAUSE_AFTER_FAILURE
-        logger.warning("The broker did not take %s, so the next sweep will do its work: %s", task, error)
+        if not _broker_is_down:
+            logger.warning("The broker did not take %s, so a later sweep will do its work: %s", task, error)
+        _broker_is_down = True
+    time.sleep(PAUSE_SECONDS)  # one wake-up then stands for all the work that came meanwhile

@@ -5,10 +5,11 @@ from typing import Any
 
 import msgspec
 from django.core.exceptions import SuspiciousOperation
-from django.db import DatabaseError, InterfaceError, connection
+from django.db import connection
 from django.http import Http404, HttpRequest, HttpResponse
 from rest_framework.exceptions import APIException, MethodNotAllowed, Throttled
 
+from menshen.support.database import DATABASE_ERRORS
 from menshen.support.errors import Refusal
 from moderation.api.codec import Json
 from moderation.engine.text import storable
@@ -74,9 +75,9 @@ def _as_refusal(error: Exception) -> Refusal:
         return Refusal("This route does not take that method.", code="method_not_allowed")
     if isinstance(error, APIException | SuspiciousOperation):
         return Refusal(str(error))
-    if isinstance(error, DatabaseError | InterfaceError):
-        logger.error("The database failed: %s", type(error).__name__, exc_info=error)
+    if isinstance(error, DATABASE_ERRORS):
+        logger.error("The database failed: %s", error)
         connection.close()
-        return Refusal("The database cannot be used now, so nothing was stored. Try again.", code="unavailable")
+        return Refusal("The database cannot be used now. Try again, with the same `client_id`.", code="unavailable")
     logger.error("A request failed.", exc_info=error)
     return Refusal("The server failed. Its log has the cause.", code="internal")

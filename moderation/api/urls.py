@@ -20,5 +20,5 @@ urlpatterns = [
     path("api/v1/samples/<int:sample_id>", samples.SampleView.as_view()),
     path("api/v1/dify", dify.DifyView.as_view()),
     path("v1/moderations", openai.ModerationsView.as_view()),
-    re_path("^(?:api/)?v1/", errors.no_such_route),
+    re_path("^(?:api/)?v1/", errors.no_such_route, name="unknown"),
 ]

@@ -22,6 +22,6 @@ class ListenerCommand(commands.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         host, port, scene = options["host"], options["port"], get_scene(options["scene"]).slug
-        serving.start()
+        serving.start(self.__module__.rpartition(".")[2])
         greeting = f"Filtering mail on {host}:{port}, in the scene {scene}."
         serve(self.conversation(options), host, port, lambda: self.stderr.write(greeting, style_func=str))

@@ -2,6 +2,7 @@ from moderation.models.clients import ApiKey, Client, Scope
 from moderation.models.decisions import Decision
 from moderation.models.mail import HeldMail, MailPolicy, MailRecord, MailSource, SenderRule
 from moderation.models.messages import Action, EntryHit, Message, Status, Tally
+from moderation.models.processes import Process
 from moderation.models.queue import QueueItem, Reason
 from moderation.models.runs import Run
 from moderation.models.samples import Label, Sample, SampleImport
@@ -24,6 +25,7 @@ __all__ = [
     "MailRecord",
     "MailSource",
     "Message",
+    "Process",
     "QueueItem",
     "Reason",
     "Run",

@@ -1,11 +1,34 @@
+"""The life of a process that judges messages."""
+
+import threading
+import time
+
 from lexicon.services.versions import live_lexicon
+from moderation.services import counters, processes
 from moderation.services.keys import live_grants
 from moderation.services.scenes import live_scenes
 
 
-def start() -> None:
-    """Load all that a long-lived process needs to judge messages, and keep it fresh in the background."""
+def start(role: str) -> None:
+    """Load all that it needs, keep that fresh in the background, and report on it."""
     live_lexicon.follow()
     live_scenes.follow()
     live_grants.follow()
     live_lexicon.get().matcher.find("门神")  # loads the compiled code now, and not during a request
+    threading.Thread(target=_keep_reporting, args=[role], name="reports", daemon=True).start()
+
+
+def report(role: str) -> bool:
+    scorers = {slug: served.scorer for slug, served in live_scenes.get().items()}
+    return processes.report(
+        role,
+        lexicon_version=live_lexicon.get().version,
+        model_versions={slug: scorer.version for slug, scorer in scorers.items() if scorer and not scorer.borrowed},
+        counts=counters.read_counts(),
+    )
+
+
+def _keep_reporting(role: str) -> None:
+    while True:
+        report(role)
+        time.sleep(processes.REPORT_SECONDS)

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from menshen.support.pages import needs, render_page
 from moderation.models import Action, Scene
 from moderation.services.dashboard import overview
+from moderation.services.monitoring import troubles
 
 DEFAULT_DAYS = 7
 
@@ -39,6 +40,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
         "console/dashboard.html",
         _("Dashboard"),
         form=form,
+        troubles=troubles(),
         figures=figures,
         scene=chosen.get("scene"),
         totals=[(action, totals[action], totals[action] / (totals.total() or 1)) for action in Action],

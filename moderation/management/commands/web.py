@@ -27,5 +27,6 @@ class Command(commands.Command):
             blocking_threads_idle_timeout=600,
             websockets=False,
             workers_kill_timeout=3,
+            respawn_failed_workers=True,
             log_level=LogLevels.error,
         ).serve()

@@ -2,9 +2,11 @@ import os
 from argparse import ArgumentParser
 from typing import Any
 
+from django.db import connection
+
 from menshen.celery import DELIVERY, SCORING, TRAINING, app
 from menshen.support import commands
-from moderation.services import serving
+from moderation.services import processes, serving
 
 POOLS = {
     SCORING: ["--pool=solo"],
@@ -24,8 +26,12 @@ class Command(commands.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         queue = options["queue"]
         if queue == SCORING:
-            serving.start()
-        elif queue == TRAINING:
+            serving.start(queue)
+            app.conf.CELERY_DB_REUSE_MAX = 10_000  # Celery would connect afresh for each task
+        else:
+            processes.report(queue)
+            connection.close()
+        if queue == TRAINING:
             os.nice(10)  # scoring never waits for training
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
