@@ -66,6 +66,7 @@ class SceneAdmin(ModelAdmin):
             (_("Action by category"), by_category),
             (_("Detectors"), {"fields": _in_pairs(list(DETECTOR_NAMES))}),
             (_("Queue"), {"fields": [("overdue_hours", "overdue_action"), "audit_percent"]}),
+            (_("Retention"), {"fields": ["retention_days"]}),
             (_("Risk budgets"), {"fields": budgets}),
         ]
 

@@ -4,6 +4,7 @@ from moderation.models.mail import HeldMail, MailPolicy, MailRecord, MailSource,
 from moderation.models.messages import Action, EntryHit, Message, Status, Tally
 from moderation.models.processes import Process
 from moderation.models.queue import QueueItem, Reason
+from moderation.models.retention import RetentionMark, Spared
 from moderation.models.runs import Run
 from moderation.models.samples import Label, Sample, SampleImport
 from moderation.models.scenes import DEFAULT_SCENE, MAIL_SCENE, Scene
@@ -28,12 +29,14 @@ __all__ = [
     "Process",
     "QueueItem",
     "Reason",
+    "RetentionMark",
     "Run",
     "Sample",
     "SampleImport",
     "Scene",
     "Scope",
     "SenderRule",
+    "Spared",
     "Status",
     "Tally",
     "Webhook",

@@ -74,6 +74,16 @@ class Scene(models.Model):
         default=True,
         help_text=_("For OpenAI and Dify clients, which know only yes and no."),
     )
+    retention_days = models.PositiveIntegerField(
+        _("remove messages after (days)"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(36500)],
+        help_text=_(
+            "Leave it empty to keep them for ever. Removal starts within a minute and cannot be undone."
+            " Samples, waiting items, held mail and the dashboard's counts always stay."
+        ),
+    )
     samples_erased_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
