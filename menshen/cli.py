@@ -7,6 +7,9 @@ from importlib import import_module
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+from django.db import DatabaseError
+
+from menshen.support.preflight import explain_failure
 
 
 def main() -> None:
@@ -18,4 +21,7 @@ def main() -> None:
         import_module("menshen.settings")
     except ImproperlyConfigured as error:
         sys.exit(f"menshen: {error}")
-    execute_from_command_line(sys.argv)
+    try:
+        execute_from_command_line(sys.argv)
+    except DatabaseError as error:  # from Django's own commands, such as `migrate`
+        sys.exit(f"menshen: {explain_failure(error)}")

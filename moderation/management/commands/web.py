@@ -6,7 +6,7 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
-from menshen.support import commands
+from menshen.support import commands, preflight
 
 
 class Command(commands.Command):
@@ -16,6 +16,7 @@ class Command(commands.Command):
         commands.add_address_arguments(parser, port=8000)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        preflight.check_servers(web=True)
         Granian(
             "menshen.wsgi:application",
             address=options["host"],

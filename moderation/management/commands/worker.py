@@ -5,7 +5,7 @@ from typing import Any
 from django.db import connection
 
 from menshen.celery import DELIVERY, SCORING, TRAINING, app
-from menshen.support import commands
+from menshen.support import commands, preflight
 from moderation.services import processes, serving
 
 POOLS = {
@@ -24,6 +24,7 @@ class Command(commands.Command):
         parser.add_argument("queue", choices=list(POOLS))
 
     def handle(self, *args: Any, **options: Any) -> None:
+        preflight.check_servers()
         queue = options["queue"]
         if queue == SCORING:
             serving.start(queue)
