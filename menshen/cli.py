@@ -12,10 +12,14 @@ from django.db import DatabaseError
 from menshen.support.preflight import explain_failure
 
 
-def main() -> None:
+def prepare() -> None:
     # Imports and batches make many objects and few cycles; at the default, collecting takes a fifth of the time.
     gc.set_threshold(50_000, 20, 20)
     os.environ["DJANGO_SETTINGS_MODULE"] = "menshen.settings"
+
+
+def main() -> None:
+    prepare()
     try:
         # Django would swallow a settings error and report "unknown command".
         import_module("menshen.settings")
