@@ -19,22 +19,6 @@ from moderation.services.keys import create_key
 from tests.corpus import labelled, write_jsonl
 from tests.installation import Installation
 
-DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "install"}
-
-
-def databases_of(test):
-    """The databases that a test runs on. One that touches none runs once, with SQLite's."""
-    if marker := test.get_closest_marker("only_on"):
-        return marker.args
-    if test.get_closest_marker("django_db") or DATABASE_FIXTURES.intersection(test.fixturenames):
-        return "sqlite", "postgres"
-    return ("sqlite",)
-
-
-def pytest_collection_modifyitems(config, items):
-    config.hook.pytest_deselected(items=[test for test in items if settings.TEST_DATABASE not in databases_of(test)])
-    items[:] = [test for test in items if settings.TEST_DATABASE in databases_of(test)]
-
 
 def need_program(*names):
     """The path of the first of these programs. Without one the test is skipped."""

@@ -42,24 +42,29 @@ class Installation:
         (self.home / "cache").symlink_to(settings.SHARED_CACHE)
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("DJANGO_", "DATABASE_URL", "REDIS_URL"))}
         self.env = {**inherited, "MENSHEN_HOME": str(self.home), **environment}
+        self.program = [sys.executable, ROOT / "manage.py"]
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.process = None
         self.key = self.password = None
 
     def run(self, *arguments, stdin=None, check=True):
-        command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
-        done = subprocess.run(command, env=self.env, input=stdin, capture_output=True, encoding="utf-8", timeout=300)
+        command = [*self.program, *map(str, arguments)]
+        done = subprocess.run(
+            command, cwd=self.folder, env=self.env, input=stdin, capture_output=True, encoding="utf-8", timeout=600
+        )
         assert not check or done.returncode == 0, done.stderr
         return done
 
     def start(self, *options):
         """Start everything, and return what `start` printed."""
-        command = [sys.executable, ROOT / "manage.py", "start", "--port", str(self.port), *options]
+        command = [*self.program, "start", "--port", str(self.port), *options]
         out, log = self.folder / "start.out", self.folder / "start.log"
         with out.open("w") as stdout, log.open("a") as stderr:
-            self.process = subprocess.Popen(command, env=self.env, stdout=stdout, stderr=stderr, start_new_session=True)
-        wait_for(lambda: "Ctrl-C" in out.read_text() or self.process.poll() is not None, 300)
+            self.process = subprocess.Popen(
+                command, cwd=self.folder, env=self.env, stdout=stdout, stderr=stderr, start_new_session=True
+            )
+        wait_for(lambda: "Ctrl-C" in out.read_text() or self.process.poll() is not None, 600)
         assert self.process.poll() is None, self.log
         printed = out.read_text()
         self.key = self.key or re.search(r"Bearer (\w+)", printed)[1]
