@@ -8,6 +8,7 @@ from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
+import msgspec
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, InterfaceError, connection, connections, models, transaction
 from django.utils import timezone
 
@@ -59,31 +60,45 @@ def stored_now() -> Any:
 def insert_rows(model: type[models.Model], columns: tuple[str, ...], rows: Iterable[tuple[Any, ...]]) -> None:
     """Insert values that are ready for the driver, several times faster than `bulk_create`.
 
-    Other columns take their defaults, which must be constants. Call it inside a transaction.
+    Other columns take their defaults, which must be constants. Call it inside a transaction, with `rows` that make
+    no queries.
     """
-    statement, defaults = _insert_statement(model, columns)
+    target, defaults = _insert_target(model, columns)
     with connection.cursor() as cursor:
-        cursor.executemany(statement, [row + defaults for row in rows])
+        if connection.vendor == "postgresql":
+            # Five times as fast as INSERT, and the server's log of a failed statement then holds no text.
+            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row + defaults)
+        else:
+            slots = ", ".join(["%s"] * (len(columns) + len(defaults)))
+            cursor.executemany(f"INSERT INTO {target} VALUES ({slots})", [row + defaults for row in rows])
 
 
 def update_rows(model: type[models.Model], columns: tuple[str, ...], rows: Sequence[tuple[Any, ...]]) -> None:
-    """Like `insert_rows`, for rows that exist. Each row ends with its primary key."""
-    quote = connection.ops.quote_name
-    assignments = ", ".join(f"{quote(column)} = %s" for column in columns)
+    """Like `insert_rows`, for texts, numbers and flags in rows that exist. Each row ends with its primary key."""
+    table, *names = map(connection.ops.quote_name, (model._meta.db_table, *columns))
     with connection.cursor() as cursor:
-        cursor.executemany(f"UPDATE {quote(model._meta.db_table)} SET {assignments} WHERE id = %s", rows)
+        if connection.vendor == "postgresql":
+            records = [dict(zip((*columns, "id"), row, strict=True)) for row in rows]
+            cursor.execute(
+                f"UPDATE {table} SET {', '.join(f'{name} = given.{name}' for name in names)}"
+                f" FROM json_populate_recordset(NULL::{table}, %s) AS given WHERE {table}.id = given.id",
+                [msgspec.json.encode(records).decode()],
+            )
+        else:
+            cursor.executemany(f"UPDATE {table} SET {', '.join(f'{name} = %s' for name in names)} WHERE id = %s", rows)
 
 
 @cache
-def _insert_statement(model: type[models.Model], columns: tuple[str, ...]) -> tuple[str, tuple[Any, ...]]:
+def _insert_target(model: type[models.Model], columns: tuple[str, ...]) -> tuple[str, tuple[Any, ...]]:
+    """The table with its list of columns, and the values of those that were not given."""
     others = [
         field
         for field in model._meta.concrete_fields
         if field.column not in columns and not isinstance(field, models.AutoField)
     ]
     quote = connection.ops.quote_name
-    names = [quote(str(column)) for column in (*columns, *(field.column for field in others))]
-    statement = (
-        f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(names)}) VALUES ({', '.join(['%s'] * len(names))})"
-    )
-    return statement, tuple(field.get_db_prep_save(field.get_default(), connection) for field in others)
+    names = ", ".join(quote(str(column)) for column in (*columns, *(field.column for field in others)))
+    defaults = tuple(field.get_db_prep_save(field.get_default(), connection) for field in others)
+    return f"{quote(model._meta.db_table)} ({names})", defaults

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import msgspec
+from django.db import transaction
 
 from menshen.support.database import insert_rows, stored_now, update_rows
 from moderation.engine.verdict import DETECTOR, Verdict
 from moderation.models import EntryHit, Message
 from moderation.services import queue
 from moderation.services.answers import status_after
+from moderation.services.counters import count_verdicts
 from moderation.services.scenes import ServedScene
 
 _encode = msgspec.json.Encoder().encode
@@ -75,3 +77,4 @@ def _follow_up(arrivals: Sequence[Arrival]) -> None:
     if hits:
         insert_rows(EntryHit, ("message_id", "word", "action"), hits)
     queue.admit(judged)
+    transaction.on_commit(lambda: count_verdicts((scene.slug, verdict.action) for _, scene, verdict in judged))
