@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError
 from tqdm import tqdm
@@ -34,6 +35,12 @@ class Command(BaseCommand):
             # The reader left, as `head` does. Python would fail again when it flushes at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return None
+
+
+def leave_current_folder() -> None:
+    """Granian and Celery import from the current folder, where a user's own `lexicon/` would take the place of ours."""
+    os.environ["MENSHEN_HOME"] = str(settings.HOME)  # it may have been relative, and child processes read it again
+    os.chdir(settings.HOME)
 
 
 def progress_bar(description: str, total: float | None, **options: Any) -> tqdm:

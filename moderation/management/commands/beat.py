@@ -9,4 +9,5 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         preflight.check_servers()
+        commands.leave_current_folder()
         app.start(["--quiet", "beat"])

@@ -17,6 +17,7 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         preflight.check_servers(web=True)
+        commands.leave_current_folder()
         Granian(
             "menshen.wsgi:application",
             address=options["host"],

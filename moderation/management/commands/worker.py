@@ -25,6 +25,7 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         preflight.check_servers()
+        commands.leave_current_folder()
         queue = options["queue"]
         if queue == SCORING:
             serving.start(queue)
