@@ -28,6 +28,7 @@ def serious_faults(page, rules=None, skipped="xss"):
     )
 
 
+@pytest.mark.only_on("sqlite")  # slow, and test_access.py opens every page on both databases
 def test_every_page_keeps_markup_as_text_is_accessible_fits_a_phone_and_stays_at_home(
     furnished, live_server, page, admin_client
 ):
