@@ -1,16 +1,14 @@
 """A real installation in a folder of its own, driven as a user would: commands, `start` and HTTP."""
 
-import json
 import os
 import re
 import signal
 import subprocess
 import sys
-import urllib.error
-import urllib.request
 from contextlib import suppress
 from pathlib import Path
 
+import httpx
 from django.conf import settings
 
 from benchmarks.servers import free_port, wait_for
@@ -45,6 +43,8 @@ class Installation:
         self.program = [sys.executable, ROOT / "manage.py"]
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
+        # A connection for each call, since tests kill the server between calls.
+        self._http = httpx.Client(base_url=self.url, headers={"Connection": "close"}, timeout=120, trust_env=False)
         self.process = None
         self.key = self.password = None
 
@@ -95,14 +95,9 @@ class Installation:
 
     def call(self, path, body=None, *, method=None, key=None):
         """The status and the JSON of an API call."""
-        headers = {"Authorization": f"Bearer {key or self.key}", "Content-Type": "application/json"}
-        data = None if body is None else json.dumps(body).encode()
-        try:
-            response = urllib.request.urlopen(urllib.request.Request(self.url + path, data, headers, method=method))
-        except urllib.error.HTTPError as error:
-            response = error
-        with response:
-            return response.status, json.loads(response.read() or "null")
+        headers = {"Authorization": f"Bearer {key or self.key}"}
+        response = self._http.request(method or ("GET" if body is None else "POST"), path, json=body, headers=headers)
+        return response.status_code, response.json() if response.content else None
 
     def moderate(self, text, **fields):
         status, answer = self.call("/api/v1/moderate", {"text": text, **fields})
@@ -111,6 +106,16 @@ class Installation:
 
     def message(self, message_id):
         return self.call(f"/api/v1/messages/{message_id}")[1]
+
+    def scored(self, message_id, *, key=None):
+        """The message, once a worker has given its verdict."""
+        path = f"/api/v1/messages/{message_id}"
+        return wait_for(lambda: (message := self.call(path, key=key)[1])["status"] != "pending" and message)
+
+    def score_later(self, text, *, key=None):
+        status, accepted = self.call("/api/v1/messages", {"text": text}, key=key)
+        assert status == 202, accepted
+        return self.scored(accepted["id"], key=key)
 
     def sign_in(self, page, username="admin", password=None):
         page.goto(self.url)

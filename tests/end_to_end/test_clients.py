@@ -96,15 +96,10 @@ def test_a_stuck_receiver_delays_no_scoring_and_a_killed_sender_loses_no_event(s
     page.click("[name=_continue]")
     verifier = standardwebhooks.Webhook(page.get_by_text("whsec_").inner_text())
 
-    def send_and_wait():
-        sent = site.call("/api/v1/messages", {"text": "你好"}, key=key)[1]
-        wait_for(lambda: site.call(f"/api/v1/messages/{sent['id']}", key=key)[1]["status"] != "pending")
-        return sent["id"]
-
     receiver.may_answer.clear()
-    sent = {send_and_wait()}
+    sent = {site.score_later("你好", key=key)["id"]}
     wait_for(lambda: receiver.requests)
-    sent |= {send_and_wait() for _ in range(3)}
+    sent |= {site.score_later("你好", key=key)["id"] for _ in range(3)}
     os.kill(site.child("worker delivery"), signal.SIGKILL)
     receiver.stop()
     receiver.requests.clear()

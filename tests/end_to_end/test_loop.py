@@ -1,32 +1,18 @@
-"""The real processes, from `start` to Ctrl-C."""
+"""The loop through the real processes: verdict, decision, sample, candidate, entry."""
 
-import json
-import os
+import random
 import re
-import signal
-import socket
-import stat
-import subprocess
 
 from playwright.sync_api import expect
 
-from benchmarks.servers import free_port, wait_for
-from tests.installation import is_running
+from benchmarks.servers import wait_for
+from tests.corpus import FILLER, HAM, write_jsonl
+from tests.installation import ROOT
+
+NEW_WORD = "星钻彩"
 
 
-def scored(site, message_id):
-    return wait_for(lambda: (message := site.message(message_id))["status"] != "pending" and message)
-
-
-def score_later(site, text):
-    status, accepted = site.call("/api/v1/messages", {"text": text})
-    assert status == 202
-    return scored(site, accepted["id"])
-
-
-def test_a_message_goes_from_the_api_to_the_queue_to_a_decision_to_a_sample(installation, page):
-    site = installation
-    site.start()
+def test_a_message_goes_from_the_api_to_the_queue_to_a_decision_to_a_sample(site, page):
     site.sign_in(page)
 
     page.goto(f"{site.url}/admin/lexicon/entry/add/")
@@ -34,7 +20,7 @@ def test_a_message_goes_from_the_api_to_the_queue_to_a_decision_to_a_sample(inst
     page.select_option("[name=category]", "advert")
     page.click("[name=_save]")
     wait_for(lambda: site.moderate("翡翠手镯", store=False)["hits"])
-    message = wait_for(lambda: (found := score_later(site, "<b>特价</b>翡*翠手鐲"))["hits"] and found)
+    message = wait_for(lambda: (found := site.score_later("<b>特价</b>翡*翠手鐲"))["hits"] and found)
     assert message["status"] == "in_review"
 
     page.goto(f"{site.url}/queue/")
@@ -47,51 +33,38 @@ def test_a_message_goes_from_the_api_to_the_queue_to_a_decision_to_a_sample(inst
     expect(page.locator("#result_list tbody tr")).to_contain_text([re.compile(r"<b>特价</b>翡\*翠手鐲\s+Spam")])
     assert site.moderate("<b>特价</b>翡*翠手鐲")["decided_by"] == "reviewer"
 
-    children = site.children()
-    site.stop()
-    assert (site.process.returncode, "Traceback" in site.log) == (0, False)
-    wait_for(lambda: not any(map(is_running, children)), 5)
+
+def advert(word, chance):
+    before, after = ("".join(chance.choices(FILLER, k=4)) for _ in range(2))
+    return f"{before}，{chance.choice('来上到玩进逛')}{word}{chance.choice('送看赢领拿选')}{after}"
 
 
-def test_start_is_safe_restarts_a_child_and_loses_nothing_to_kill_9(installation):
-    site = installation
+def test_decisions_lead_to_a_candidate_whose_approval_is_live_in_another_process(site, page, tmp_path):
+    chance = random.Random(0)
+    starter = (ROOT / "lexicon/starter/entries.csv").read_text().splitlines()
+    plain = [row.split(",")[0] for row in starter if row.endswith(",gambling,review,,")]
+    listed = [word for word in plain if len(word) <= 4][:40]
+    spam = [advert(word, chance) for word in listed * 8]
+    ham = ["，".join([*map(chance.choice, HAM), "".join(chance.choices(FILLER, k=8))]) for _ in range(400)]
+    rows = [{"text": text, "label": "spam"} for text in spam] + [{"text": text, "label": "ham"} for text in ham]
+    site.run("import_samples", write_jsonl(tmp_path / "samples.jsonl", rows))
 
-    def try_curl(printed):
-        line = re.search(r"curl .*", printed)[0]
-        return json.loads(subprocess.run(line, shell=True, capture_output=True, check=True).stdout)
+    # The new word is in no import: it arrives only through decisions.
+    key = site.run("create_api_key", "moderators", "--scope=trusted").stdout.strip()
+    for _ in range(12):
+        sent = site.call("/api/v1/moderate", {"text": advert(NEW_WORD, chance)}, key=key)[1]
+        assert site.call(f"/api/v1/messages/{sent['id']}/feedback", {"label": "spam"}, key=key)[0] == 200
 
-    assert try_curl(site.start())["hits"][0]["word"] == "香烟"
-    for private in ["secret_key", "example_key"] + ["menshen.sqlite3"] * ("DATABASE_URL" not in site.env):
-        assert stat.S_IMODE((site.home / private).stat().st_mode) == 0o600
-    assert "already running" in site.run("start", "--port", free_port(), check=False).stderr
+    site.sign_in(page)
+    page.goto(f"{site.url}/lexicon/candidates/")
+    page.get_by_role("button", name="Mine now").click()
+    expect(page.get_by_text("wait for approval")).to_be_visible(timeout=120_000)
+    card = page.get_by_role("form", name=NEW_WORD, exact=True)
+    expect(card.locator("mark.hit").first).to_have_text(NEW_WORD)
+    assert not site.moderate(f"来玩{NEW_WORD}", store=False)["hits"]
 
-    os.kill(site.child("worker scoring"), signal.SIGKILL)
-    assert score_later(site, "低价香烟")["action"] == "review"
+    card.focus()
+    page.keyboard.press("a")
+    expect(card).to_have_count(0)
 
-    os.kill(site.child("worker scoring"), signal.SIGSTOP)
-    accepted = site.call("/api/v1/messages", {"text": "代开发票"})[1]
-    site.kill_everything()
-    for wake_up in (site.home / "broker").iterdir():
-        wake_up.unlink()
-    printed = site.start()
-    assert scored(site, accepted["id"])["hits"]
-    assert site.password not in printed
-    assert try_curl(printed)["action"] == "review"
-
-    children = site.children()
-    site.process.kill()  # its children end with it
-    wait_for(lambda: not any(map(is_running, children)), 10)
-
-
-def test_a_wrong_setup_gets_one_clear_line(installation):
-    def complaint(*arguments):
-        done = installation.run(*arguments, check=False)
-        assert done.returncode
-        [line] = done.stderr.splitlines()
-        return line
-
-    assert "migrate" in complaint("create_api_key", "app")
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        assert "--port" in complaint("start", "--port", taken.getsockname()[1])
-    installation.env["MENSHEN_NIGHTLY_HOUR"] = "25"
-    assert "MENSHEN_NIGHTLY_HOUR" in complaint("migrate")
+    assert wait_for(lambda: site.score_later(f"来玩{NEW_WORD}")["hits"])[0]["word"] == NEW_WORD

@@ -77,8 +77,7 @@ def do_the_main_job(site, page):
     assert statuses[f"{site.url}/static/menshen/site.css"] == 200
     assert site.moderate("低价香*煙批发")["hits"][0]["word"] == "香烟"
 
-    sent = site.call("/api/v1/messages", {"text": "低价香yan批发"})[1]
-    wait_for(lambda: site.message(sent["id"])["status"] == "in_review")
+    assert site.score_later("低价香yan批发")["status"] == "in_review"
     page.context.add_cookies([{"name": "django_language", "value": "zh-hans", "url": site.url}])
     page.goto(f"{site.url}/queue/")
     expect(page.get_by_role("heading", name="审核队列").first).to_be_visible()
