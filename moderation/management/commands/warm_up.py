@@ -1,13 +1,11 @@
 from typing import Any
 
-from lexicon.engine import Matcher, Term
 from menshen.support import commands
+from moderation.services.warming import warm_up
 
 
 class Command(commands.Command):
-    help = "Build the lookup tables and compile the matcher now, so that no serving process has to."
+    help = "Build the lookup tables and compile the kernels now, so that the next start need not wait for them."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        matcher = Matcher([Term("门神")])
-        matcher.find("men神")
-        matcher.explain("men神")
+        warm_up()

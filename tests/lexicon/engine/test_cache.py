@@ -1,3 +1,6 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -14,6 +17,7 @@ def builds(monkeypatch, tmp_path):
         return {"numbers": np.arange(1000)}
 
     monkeypatch.setattr(cache, "_build", build)
+    monkeypatch.setattr(cache, "_builder", None)
     monkeypatch.setattr(cache, "_folder", tmp_path / "cache")
     return names
 
@@ -65,3 +69,29 @@ def test_nothing_is_written_without_a_folder(builds, load_in_new_process, tmp_pa
     cache.use_cache_folder(None)
     load_in_new_process()
     assert not any(tmp_path.iterdir())
+
+
+def test_builder_runs_only_for_what_is_missing_and_once_for_all_who_wait(builds, monkeypatch, tmp_path):
+    made, runs = tmp_path / "made", []
+
+    def builder():
+        runs.append(1)
+        time.sleep(0.05)
+        made.write_text("code")
+
+    def read():
+        return made.read_text() if made.exists() else None
+
+    monkeypatch.setattr(cache, "_builder", builder)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(cache.read_or_have_built, [read] * 8)) == ["code"] * 8
+    assert len(runs) == 1
+
+
+def test_builder_that_fails_is_not_asked_again(builds, load_in_new_process, monkeypatch, tmp_path):
+    runs = []
+    monkeypatch.setattr(cache, "_builder", lambda: runs.append(1))
+    load_in_new_process()
+    (tmp_path / "cache/sample.npz").unlink()
+    load_in_new_process()
+    assert (len(runs), len(builds)) == (1, 2)

@@ -1,0 +1,71 @@
+"""Numba's compiler, with a disk cache that loads quickly and is never stale. The classifier uses it too."""
+
+import hashlib
+import inspect
+import logging
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, TypeVar, cast, overload
+
+from numba import njit
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.runtime import rtsys
+
+from lexicon.engine.cache import read_or_have_built
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+logger = logging.getLogger(__name__)
+
+
+@overload
+def kernel(function: Function) -> Function: ...
+@overload
+def kernel(**options: Any) -> Callable[[Function], Function]: ...
+def kernel(function: Any = None, **options: Any) -> Any:
+    """Compile a function that Python calls, and keep the machine code on disk. It runs without the GIL.
+
+    It may use numbers, arrays and tuples. Strings, sets and dicts need the parts of Numba that loading leaves out.
+    """
+    if function is None:
+        return partial(kernel, **options)
+    # Numba's cache sees changes to the function's own file only, and it names its files after the function.
+    function.__qualname__ += f"_{_digest(Path(inspect.getfile(function)).parent)}"
+    dispatcher = njit(nogil=True, no_cfunc_wrapper=True, **options)(function)
+    dispatcher._cache = _MachineCode(function)
+    return dispatcher
+
+
+def inner(function: Function) -> Function:
+    """Compile a function that only kernels call. It cannot allocate, and so need not count references."""
+    # Each wrapper left out shortens the first start.
+    return cast(Function, njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
+
+
+class _Packing(CompileResultCacheImpl):
+    def reduce(self, compiled: Any) -> tuple:
+        # Loading the environment of a function that the kernel calls imports its module, and most hold nothing.
+        *parts, environments = super().reduce(compiled)
+        return *parts, tuple(environment for environment in environments if environment.consts)
+
+
+class _MachineCode(FunctionCache):
+    """Loads a kernel without importing the compiler, and SciPy with it, which take 0.3 s and 50 MB."""
+
+    _impl_class = _Packing
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)  # in the place of `context.refresh()`
+        return read_or_have_built(lambda: self._load_overload(signature, context))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except OSError as error:
+            logger.warning("Cannot keep compiled code, so the next start will compile it again: %s", error)
+
+
+@cache
+def _digest(folder: Path) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).hexdigest()[:12]
