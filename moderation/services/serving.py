@@ -4,17 +4,17 @@ import threading
 import time
 
 from lexicon.services.versions import live_lexicon
-from moderation.services import counters, processes
+from moderation.services import counters, processes, warming
 from moderation.services.keys import live_grants
 from moderation.services.scenes import live_scenes
 
 
 def start(role: str) -> None:
     """Load all that it needs, keep that fresh in the background, and report on it."""
+    warming.build_apart()
     live_lexicon.follow()
     live_scenes.follow()
     live_grants.follow()
-    live_lexicon.get().matcher.find("门神")  # loads the compiled code now, and not during a request
     threading.Thread(target=_keep_reporting, args=[role], name="reports", daemon=True).start()
 
 
