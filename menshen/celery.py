@@ -22,6 +22,7 @@ TASKS = {
     "moderation.tasks.deliver_webhooks": (DELIVERY, 2),
     "moderation.tasks.release_mail": (DELIVERY, 3),
     "moderation.tasks.update_tallies": (DELIVERY, 60),
+    "moderation.tasks.clean_up": (DELIVERY, 60),
 }
 
 

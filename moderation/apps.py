@@ -15,6 +15,4 @@ class ModerationConfig(AppConfig):
 
 
 def _after_migrate(**kwargs: Any) -> None:
-    # A partial migration may have left the tables out.
-    if not any(backwards for _, backwards in kwargs.get("plan") or ()):
-        import_string("moderation.services.installation.create_fixed_rows")()
+    import_string("moderation.services.installation.create_fixed_rows")()

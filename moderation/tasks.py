@@ -1,5 +1,5 @@
 from menshen.celery import DELIVERY, TRAINING, app
-from moderation.services import deliveries, mail_release, nightly, processes, queue, scoring, tallies
+from moderation.services import deliveries, housekeeping, mail_release, nightly, processes, queue, scoring, tallies
 
 
 @app.task
@@ -32,3 +32,8 @@ def release_mail() -> None:
 @app.task
 def update_tallies() -> None:
     tallies.update_tallies()
+
+
+@app.task
+def clean_up() -> None:
+    housekeeping.clean_up()

@@ -16,7 +16,7 @@ class Edit(models.TextChoices):
 
 
 class LexiconVersion(models.Model):
-    """An immutable copy of the whole lexicon. The one with the highest number is live."""
+    """The whole lexicon at one time; the highest number is live. An old one keeps its changes, but not its `data`."""
 
     number = models.PositiveIntegerField(_("version"), primary_key=True)
     author = models.ForeignKey(

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import msgspec
 from django.contrib.auth.models import User
@@ -21,6 +21,8 @@ from menshen.support.errors import Refusal
 from menshen.support.live import Live
 
 logger = logging.getLogger(__name__)
+KEPT_COPIES = 10
+PRUNED = 0  # as a version's format
 LISTING_COLUMNS = (
     "word",
     "category_id",
@@ -61,25 +63,77 @@ def edited_snapshot() -> Snapshot:
 
 
 def read_snapshot(version: LexiconVersion) -> Snapshot:
+    """The lexicon as it was in `version`, also if that has been pruned."""
+    stored = LexiconVersion.objects.get(pk=version.pk)  # it may have been pruned since it was read
     try:
-        if hashlib.sha256(version.data).hexdigest() != version.checksum:
-            raise SnapshotError("its checksum does not match")
-        return Snapshot.from_bytes(bytes(version.data), version.format)
+        if stored.format != PRUNED:
+            return _decode(stored)
+        if _fingerprint(rebuilt := _rebuild(stored.number)) != stored.checksum:
+            raise SnapshotError("the history since then does not lead back to it")
+        return rebuilt
     except SnapshotError as error:
         raise Refusal(f"Lexicon version {version.number} cannot be read: {error}.", code="unavailable") from error
 
 
+def prune_snapshots() -> Iterator[None]:
+    """Drop the copies in old versions, each after proving that the changes since lead back to it. Yields after each."""
+    old = list(_with_copies().values_list("number", flat=True)[KEPT_COPIES:])
+    for number in reversed(old):
+        row = _with_copies().filter(pk=number)
+        with suppress(SnapshotError, LexiconVersion.DoesNotExist):
+            fingerprint = _fingerprint(_decode(row.get()))
+            if _fingerprint(_rebuild(number)) == fingerprint:
+                row.update(format=PRUNED, checksum=fingerprint, data=b"")
+                yield
+
+
+def _with_copies() -> QuerySet[LexiconVersion]:
+    return LexiconVersion.objects.exclude(format=PRUNED)
+
+
+def _decode(version: LexiconVersion) -> Snapshot:
+    if hashlib.sha256(version.data).hexdigest() != version.checksum:
+        raise SnapshotError("its checksum does not match")
+    return Snapshot.from_bytes(bytes(version.data), version.format)
+
+
+def _first_readable(versions: QuerySet[LexiconVersion]) -> tuple[Snapshot, int] | None:
+    while version := versions.first():
+        try:
+            return _decode(version), version.number
+        except SnapshotError as error:
+            logger.error("Lexicon version %s cannot be read, and is passed over: %s.", version.number, error)
+            versions = versions.exclude(pk=version.pk)
+    return None
+
+
+def _rebuild(number: int) -> Snapshot:
+    """Take the next version that has a copy, and undo the changes that led to it."""
+    if not (found := _first_readable(_with_copies().filter(number__gt=number).order_by("number"))):
+        raise SnapshotError("no later version can be read")
+    later, later_number = found
+    entries, allowed = {entry.word: entry for entry in later.entries}, set(later.allowed)
+    changes = Change.objects.filter(version__gt=number, version__lte=later_number).order_by("-version_id")
+    for word, before, after in changes.values_list("word", "before", "after").iterator():
+        if isinstance(before, str):
+            allowed.add(word)
+        elif isinstance(after, str):
+            allowed.discard(word)
+        elif before:
+            entries[word] = msgspec.convert(before, Listing)
+        else:
+            entries.pop(word, None)
+    return Snapshot(tuple(entries.values()), tuple(sorted(allowed)))
+
+
+def _fingerprint(snapshot: Snapshot) -> str:
+    """Of what the changes record, which is neither the order nor `live_since`."""
+    entries = sorted(dated(snapshot, Snapshot(), 0.0).entries, key=lambda entry: entry.word)
+    return hashlib.sha256(msgspec.json.encode([entries, sorted(snapshot.allowed)])).hexdigest()
+
+
 def _lines(text: str) -> tuple[str, ...]:
     return tuple(text.split("\n")) if text else ()
-
-
-def _newest_readable() -> tuple[Snapshot, int] | None:
-    for version in LexiconVersion.objects.defer("data").iterator():
-        try:
-            return read_snapshot(version), version.number
-        except Refusal as error:
-            logger.error("%s Going back to the one before it.", error)
-    return None
 
 
 def _latest() -> tuple[int, str]:
@@ -88,7 +142,7 @@ def _latest() -> tuple[int, str]:
 
 def _publish(summary: str, author: User | None) -> None:
     latest, _ = _latest()
-    previous, readable = _newest_readable() or (Snapshot(), 0)
+    previous, readable = _first_readable(_with_copies()) or (Snapshot(), 0)
     snapshot = dated(edited_snapshot(), previous, time.time())
     changes = list(differences(previous, snapshot))
     if not changes and readable == latest:
@@ -113,11 +167,12 @@ def _as_json(side: Listing | str | None) -> str | None:
 
 
 def _compile(latest: tuple[int, str]) -> Lexicon:
-    if readable := _newest_readable():
+    if readable := _first_readable(_with_copies()):
         return Lexicon(*readable)
-    if latest[0]:
-        raise Refusal("No stored lexicon version can be read. Save any entry to publish a new one.", code="unavailable")
-    return Lexicon(Snapshot(), 0)
+    if not latest[0]:
+        return Lexicon(Snapshot(), 0)
+    logger.error("No lexicon version can be read, so the entries serve as version 0. Save one to publish them again.")
+    return Lexicon(dated(edited_snapshot(), Snapshot(), time.time()), 0)
 
 
 live_lexicon = Live("lexicon", _latest, _compile)

@@ -32,13 +32,17 @@ def explain_failure(error: DatabaseError) -> str:
     return _database_problem() or f"The database failed: {error}"
 
 
+def is_migrated() -> bool:
+    migrations = MigrationExecutor(connection)
+    return not migrations.migration_plan(migrations.loader.graph.leaf_nodes())
+
+
 def _database_problem() -> str | None:
     try:
-        migrations = MigrationExecutor(connection)
+        return None if is_migrated() else NOT_MIGRATED
     except DatabaseError as error:
         setting = "DATABASE_URL" if connection.vendor == "postgresql" else "MENSHEN_HOME"
         return f"The database of {setting} cannot be used: {' '.join(str(error).split())}"
-    return NOT_MIGRATED if migrations.migration_plan(migrations.loader.graph.leaf_nodes()) else None
 
 
 def _check_shared_key() -> None:

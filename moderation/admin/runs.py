@@ -8,6 +8,7 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from classifier.models import ModelVersion
 from menshen.support.admin import ReadOnlyAdmin, viewable
 from menshen.support.pages import needs, render_page
 from moderation.models import Run
@@ -40,8 +41,10 @@ class RunAdmin(ReadOnlyAdmin):
         low, top = min(losses, default=0), max(losses, default=0)
         lines = {name: _polyline(curve, low, top) for name, curve in curves.items()}
         importances = sorted(run.figures.get("importances", {}).items(), key=lambda feature: -feature[1])
+        has_model = ModelVersion.objects.filter(pk=run.figures.get("version")).exists()  # old ones are pruned
+        curve = {"lines": lines, "low": low, "top": top}
         return render_page(
-            request, "learning/run.html", str(run), run=run, lines=lines, low=low, top=top, importances=importances
+            request, "learning/run.html", str(run), run=run, has_model=has_model, importances=importances, **curve
         )
 
     def status_view(self, request: HttpRequest, run_id: int) -> HttpResponse:

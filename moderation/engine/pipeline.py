@@ -32,6 +32,8 @@ def moderate(
     versions = Versions(lexicon.version, scorer.version if scorer else None)
     if scorer:
         verdicts = _score(texts, scorer, versions)
+    elif policy.model_lost:
+        verdicts = [Verdict("review", None, (), (), None, "damaged_model", versions) for _ in texts]
     else:
         verdicts = [Verdict("pass", None, (), (), None, "lexicon", versions) for _ in texts]
 

@@ -16,6 +16,7 @@ class Policy:
     scene: str
     detectors: Mapping[str, HitAction] = field(default_factory=dict)
     category_actions: Mapping[str, HitAction] = field(default_factory=dict)
+    model_lost: bool = False  # it relies on a model of which no version can be read
 
     def action_for(self, category: str, listed: HitAction) -> HitAction:
         # An entry is set to `observe` because it cannot be trusted, so a scene never promotes it.

@@ -35,16 +35,8 @@ class Standing(NamedTuple):
 
 
 @transaction.atomic
-def decide(
-    message_id: UUID,
-    action: Outcome,
-    *,
-    category: str = "",
-    reviewer: User | None,
-) -> Decision:
-    """Record a decision."""
-    lock_decisions()
-    message = Message.objects.select_for_update().get(pk=message_id)
+def decide(message_id: UUID, action: Outcome, *, category: str = "", reviewer: User | None) -> Decision:
+    message = lock_message(message_id)
     if message.erased or message.status == Status.PENDING:
         raise Refusal(_("This message was erased, or has no verdict yet."), code="conflict")
     if not QueueItem.objects.filter(message=message).exists():
@@ -64,8 +56,19 @@ def said_already(message_id: UUID, action: Outcome, category: str, reviewer: Use
 
 
 def lock_decisions() -> None:
-    """Held by all that changes decisions or claims. Decisions then commit in order, so a feed's cursor skips none."""
+    """Taken first by all that changes decisions, claims or samples, which therefore cannot deadlock.
+
+    Decisions then commit in order, so a feed's cursor skips none.
+    """
     lock("decisions")
+
+
+def lock_message(message_id: UUID) -> Message:
+    """Take `lock_decisions`, and read the message afresh."""
+    lock_decisions()
+    if not (message := Message.objects.select_for_update().filter(pk=message_id).first()):
+        raise Refusal(_("This message has been removed."), code="not_found")
+    return message
 
 
 def record(

@@ -5,7 +5,7 @@ from django.db import transaction
 from menshen.support.errors import Refusal
 from moderation.models import Message, Reason, Status
 from moderation.services import queue, scoring
-from moderation.services.decisions import OUTCOMES, decide, lock_decisions
+from moderation.services.decisions import OUTCOMES, decide, lock_message
 
 
 def give_feedback(message: Message, label: str, category: str, *, trusted: bool) -> None:
@@ -37,8 +37,7 @@ def _score_if_pending(message: Message) -> None:
 
 
 def _locked(message: Message) -> Message:
-    lock_decisions()
-    message = Message.objects.select_for_update().get(pk=message.pk)
+    message = lock_message(message.pk)
     if message.erased:
         raise Refusal("This message was erased.", code="conflict")
     return message

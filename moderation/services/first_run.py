@@ -8,10 +8,11 @@ from django.contrib.auth.models import User
 
 from lexicon.models import LexiconVersion
 from lexicon.services.imports import load_starter_lexicon
-from moderation.models import ApiKey
+from moderation.models import ApiKey, Client
 from moderation.services.keys import create_key
 
 ADMIN_NAME = "admin"
+EXAMPLE_CLIENT = "example"
 
 
 def fill_empty_lexicon() -> None:
@@ -36,9 +37,10 @@ def example_key_file() -> Path:
 def create_example_key() -> str | None:
     """Make the key for the `curl` example, once: one that was revoked does not come back."""
     path = example_key_file()
-    if path.exists() and ApiKey.objects.exists():
+    # After a restore the key is there, but not its file.
+    if Client.objects.filter(name=EXAMPLE_CLIENT).exists() or (path.exists() and ApiKey.objects.exists()):
         return None
-    _, secret = create_key("example")
+    _, secret = create_key(EXAMPLE_CLIENT)
     path.touch(mode=0o600)
     path.write_text(secret)
     return secret

@@ -1,17 +1,15 @@
 """The rows that every installation has."""
 
-from django.contrib.auth.models import Group
-from django.db import connection
-
 from lexicon.models import Category
 from lexicon.models.entries import BUILT_IN_CATEGORIES
+from menshen.support.preflight import is_migrated
 from moderation.models import DEFAULT_SCENE, MAIL_SCENE, Scene
 from moderation.services.roles import create_roles
 
 
 def create_fixed_rows() -> None:
-    if not {model._meta.db_table for model in (Scene, Category, Group)} <= set(connection.introspection.table_names()):
-        return  # only another app was migrated
+    if not is_migrated():
+        return  # the tables may be missing, or lack columns that the models have
     Scene.objects.get_or_create(slug=DEFAULT_SCENE)
     Scene.objects.get_or_create(slug=MAIL_SCENE, defaults={"audit_percent": 0})  # mail that passes is private
     if not Category.objects.exists():

@@ -7,11 +7,12 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from menshen.support.database import chunks, insert_rows, lock, stored_now, update_rows
+from menshen.support.database import chunks, insert_rows, stored_now, update_rows
 from menshen.support.errors import Refusal
 from moderation.engine.records import Record
 from moderation.engine.text import digest, storable
 from moderation.models import Label, Sample, SampleImport, Scene
+from moderation.services.decisions import lock_decisions
 
 CHUNK = 2000
 ABANDONED_AFTER = timedelta(hours=1)
@@ -30,8 +31,7 @@ class ImportCounts:
 
 def import_samples(records: Iterable[Record], scene: Scene, *, source: str) -> ImportCounts:
     """Add the labelled records that the scene does not have yet: all of them or, on any error, none."""
-    for abandoned in SampleImport.objects.filter(finished_at=None, alive_at__lt=timezone.now() - ABANDONED_AFTER):
-        _discard(abandoned)
+    discard_abandoned_imports()
     staging = _Staging(SampleImport.objects.create(source=storable(source)), scene)
     try:
         for chunk in chunks(records, CHUNK):
@@ -41,6 +41,11 @@ def import_samples(records: Iterable[Record], scene: Scene, *, source: str) -> I
         _discard(staging.batch)
         raise
     return staging.counts
+
+
+def discard_abandoned_imports() -> None:
+    for abandoned in SampleImport.objects.filter(finished_at=None, alive_at__lt=timezone.now() - ABANDONED_AFTER):
+        _discard(abandoned)
 
 
 class _Staging:
@@ -82,7 +87,7 @@ class _Staging:
 
     @transaction.atomic
     def finish(self) -> None:
-        lock("sample imports")
+        lock_decisions()
         # An import that ran beside this one may have brought the same texts.
         beside = SampleImport.objects.filter(finished_at__gte=self._started_at)
         if beside.exists():

@@ -108,6 +108,7 @@ def relabel_sample(
     sample: Sample, label: str, category: str, *, author: User | None, among: QuerySet[Sample] | None = None
 ) -> None:
     """Correct a text's label in its scene. Where a decision made it, the correction is a new decision."""
+    lock_decisions()
     copies = Sample.objects.filter(pk__in=_copies(sample.scene_id, [sample.digest], among))
     copies.filter(message=None).update(label=label, category=category)
     action = OUTCOMES[label]
@@ -120,6 +121,7 @@ def delete_samples(samples: QuerySet[Sample], *, among: QuerySet[Sample] | None 
     for scene in set(samples.order_by().values_list("scene", flat=True).distinct()):
         for digests in chunks(list(samples.filter(scene=scene).values_list("digest", flat=True)), 2000):
             with transaction.atomic():
+                lock_decisions()
                 Sample.objects.filter(pk__in=_copies(scene, digests, among)).delete()
                 note_erasure([scene])
     forget_overwritten()

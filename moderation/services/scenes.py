@@ -11,7 +11,7 @@ from moderation.engine.policy import Policy
 from moderation.models import DEFAULT_SCENE, Scene
 
 Pointer = tuple[list[dict[str, Any]], dict[str, tuple[int, str]]]
-_models: dict[tuple[int, str], LoadedModel | None] = {}
+_models: dict[str, tuple[tuple[int, str], LoadedModel | None]] = {}  # by scene: its pointer, and what that gave
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,13 +50,20 @@ def _read_pointer() -> Pointer:
 def _build(pointer: Pointer) -> dict[str, ServedScene]:
     global _models
     rows, active = pointer
-    _models = {key: _models.get(key) or load_active_model(slug) for slug, key in active.items()}
+    _models = {slug: (key, _load(slug, key)) for slug, key in active.items()}
     served = {}
     for scene in (Scene(**row) for row in rows):
         owner = scene.slug if scene.slug in active else DEFAULT_SCENE
-        scorer = _scorer(scene, _models[active[owner]], borrowed=owner != scene.slug) if owner in active else None
-        served[scene.slug] = ServedScene(scene, Policy(scene.slug, scene.detectors, scene.category_actions), scorer)
+        scorer = _scorer(scene, _models[owner][1], borrowed=owner != scene.slug) if owner in active else None
+        policy = Policy(scene.slug, scene.detectors, scene.category_actions, model_lost=owner in active and not scorer)
+        served[scene.slug] = ServedScene(scene, policy, scorer)
     return served
+
+
+def _load(slug: str, key: tuple[int, str]) -> LoadedModel | None:
+    """If no stored version can be read, the one that this process already holds keeps serving."""
+    held_key, held = _models.get(slug, (None, None))
+    return held if held and held_key == key else load_active_model(slug) or held
 
 
 def _scorer(scene: Scene, loaded: LoadedModel | None, *, borrowed: bool) -> Scorer | None:

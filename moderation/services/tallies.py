@@ -31,7 +31,7 @@ def update_tallies() -> None:
     settled = timezone.now() - SETTLES_IN
     if pending := Message.objects.filter(status=Status.PENDING).order_by("pk").values_list("pk", flat=True).first():
         settled = min(settled, moment_of(pending))
-    cursor = _counted_until()
+    cursor = counted_until()
     for start, end in _spans(cursor, settled):
         if counts := _count(start, end):
             if not _add(counts, cursor, end):
@@ -43,14 +43,14 @@ def read_tallies(first_day: date, scene: str | None = None) -> Counter[Key]:
     """The counts from `first_day` until now. Words and decisions are summed into that first day."""
     stored = Tally.objects.filter(day__gte=first_day, **({"scene": scene} if scene else {}))
     while True:
-        cursor = _counted_until()
+        cursor = counted_until()
         counts = _as_counts(stored.filter(kind=Kind.VERDICT))
         others = stored.filter(kind__in=[Kind.WORD, Kind.DECISION, Kind.OUTCOME])
         for kind, slug, name, action, count in others.values_list("kind", "scene", "name", "action").annotate(
             Sum("count")
         ):
             counts[Key(kind, first_day, slug, name, action)] = count
-        if cursor == _counted_until():  # or else the worker has just added some that would be counted twice
+        if cursor == counted_until():  # or else the worker has just added some that would be counted twice
             break
     for start, end in _spans(max(cursor, start_of(first_day)), timezone.now() + timedelta(seconds=1)):
         for key, count in _count(start, end).items():
@@ -59,16 +59,17 @@ def read_tallies(first_day: date, scene: str | None = None) -> Counter[Key]:
     return counts
 
 
+def counted_until() -> datetime:
+    """All that happened before this moment is in the stored counts."""
+    return Tally.objects.aggregate(until=Max("counted_until"))["until"] or datetime.fromtimestamp(0, UTC)
+
+
 def start_of(day: date) -> datetime:
     return timezone.make_aware(datetime.combine(day, time.min))
 
 
 def _as_counts(tallies: QuerySet[Tally]) -> Counter[Key]:
     return Counter({Key(*key): count for *key, count in tallies.values_list(*Key._fields, "count")})
-
-
-def _counted_until() -> datetime:
-    return Tally.objects.aggregate(until=Max("counted_until"))["until"] or datetime.fromtimestamp(0, UTC)
 
 
 def _spans(start: datetime, end: datetime) -> Iterator[tuple[datetime, datetime]]:
@@ -121,7 +122,7 @@ def _count_decisions(start: datetime, end: datetime) -> Counter[Key]:
 def _add(counts: Counter[Key], cursor: datetime, until: datetime) -> bool:
     """Add one span's counts, unless another worker has moved the cursor."""
     lock("tallies")
-    if _counted_until() != cursor:
+    if counted_until() != cursor:
         return False
     before = _as_counts(Tally.objects.filter(kind__in=Kind.values, day=next(iter(counts)).day))
     rows = [

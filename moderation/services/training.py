@@ -9,7 +9,14 @@ from django.utils.translation import gettext_noop
 from classifier.engine import Thresholds
 from classifier.engine.training import Comparison, TrainingError, is_worse, train
 from classifier.models import ModelVersion
-from classifier.services import activate_model, delete_models, load_active_model, store_model
+from classifier.services import (
+    activate_model,
+    delete_models,
+    is_active_model_damaged,
+    load_active_model,
+    prune_models,
+    store_model,
+)
 from menshen.support.database import forget_overwritten
 from moderation.models import Run, Scene
 from moderation.services.runs import NothingToDo, Outcome, Progress, confirm_lease
@@ -27,7 +34,8 @@ def train_scene(run: Run, progress: Progress) -> Outcome:
     erased_at = scene.samples_erased_at
     outdated = list(versions.filter(samples_read_at__lte=erased_at).values_list("pk", flat=True)) if erased_at else []
     newest = versions.first()
-    if run.nightly and newest and newest.samples_fingerprint == corpus.fingerprint and not outdated:
+    is_unchanged = newest and newest.samples_fingerprint == corpus.fingerprint and not outdated
+    if run.nightly and is_unchanged and not is_active_model_damaged(scene.slug):
         # The same model would come out again, and would undo a rollback.
         raise NothingToDo(gettext_noop("The samples have not changed since the last training."))
     try:
@@ -51,6 +59,7 @@ def train_scene(run: Run, progress: Progress) -> Outcome:
         if not refusal:
             activate_model(version, author=run.requested_by)
     text = _describe(version, refusal) + _forget(outdated) + _shortfalls(model.thresholds(scene.budget), scene)
+    prune_models(scene.slug)
     return Outcome(text, {"version": version.pk, "live": not refusal})
 
 

@@ -74,7 +74,7 @@ def _example_key() -> str:
     if secret := first_run.create_example_key():
         return secret
     path = first_run.example_key_file()
-    return f"$(cat {shlex.quote(str(path))})" if find_grant(path.read_text().strip()) else "$YOUR_KEY"
+    return f"$(cat {shlex.quote(str(path))})" if path.exists() and find_grant(path.read_text().strip()) else "$YOUR_KEY"
 
 
 @contextmanager
