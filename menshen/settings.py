@@ -46,8 +46,10 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "menshen.middleware.RedirectOnlyKnownHttp",
     "django.middleware.security.SecurityMiddleware",
     "moderation.api.shortcut.api_shortcut",
+    "menshen.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -92,14 +94,21 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
-# A proxy that adds TLS hands on plain HTTP, so Django would take its own forms for another site's.
+
+# A proxy that adds TLS may not say so, and Django would then take its own forms for another site's.
 CSRF_TRUSTED_ORIGINS = [f"https://{'*' * host.startswith('.')}{host}" for host in ALLOWED_HOSTS if host != "*"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = environment.flag("MENSHEN_HTTPS")
+HTTPS = environment.flag("MENSHEN_HTTPS")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if HTTPS else None
+# Probes and API clients follow no redirect, or lose their body to it.
+SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$", r"^(api/)?v1/"]
+SECURE_HSTS_SECONDS = environment.number("MENSHEN_HSTS_SECONDS", 86_400, least=0, most=2 * 365 * 86_400)
+# These ask for HSTS on subdomains and in browsers' preload lists, which binds other sites and is hard to undo.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 AUTHENTICATION_BACKENDS = ["menshen.lockout.LockoutBackend", "django.contrib.auth.backends.ModelBackend"]
-# By account, not by address: behind a proxy everyone has the same one, and a guesser can have many.
-AXES_LOCKOUT_PARAMETERS = ["username"]
-SILENCED_SYSTEM_CHECKS = ["axes.W006"]  # asks for the address
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "menshen.lockout.browser_address"
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
@@ -136,22 +145,9 @@ UNFOLD = {
     "SITE_URL": None,
     "SHOW_LANGUAGES": True,
     "STYLES": [f"{STATIC_URL}menshen/site.css"],
+    "SCRIPTS": [f"{STATIC_URL}menshen/site.js"],
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": f"{STATIC_URL}menshen/icon.svg"}],
-    "COLORS": {
-        "primary": {
-            "50": "#eff6ff",
-            "100": "#dbeafe",
-            "200": "#bfdbfe",
-            "300": "#93c5fd",
-            "400": "#7ab5fc",
-            "500": "#60a5fa",
-            "600": "#2563eb",
-            "700": "#1d4ed8",
-            "800": "#1e40af",
-            "900": "#1e3a8a",
-            "950": "#172554",
-        }
-    },
+    "COLORS": lambda request: {},  # they are in site.css: the theme would write them in a <style>, which is refused
     "SIDEBAR": {"navigation": "menshen.navigation.sidebar"},
 }
 

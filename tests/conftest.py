@@ -143,10 +143,13 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """A page in English. An error in its scripts fails the test."""
+    """A page in English. An error in its scripts, or a breach of the Content-Security-Policy, fails the test."""
     context = browser.new_context(locale="en", viewport={"width": 1280, "height": 900})
     errors = []
     context.on("weberror", lambda error: errors.append(str(error.error)))
+    context.add_init_script(
+        "addEventListener('securitypolicyviolation', e => { throw Error(`${e.effectiveDirective}: ${e.blockedURI}`) })"
+    )
     yield context.new_page()
     context.close()
     assert not errors

@@ -52,5 +52,16 @@ def percent(share: float | None, digits: int = 2) -> str:
 
 
 @register.filter
+def whole(number: float) -> str:
+    """Grouped in threes in every language, as the figures beside it are."""
+    return f"{round(number):,}"
+
+
+@register.filter
+def exact_percent(share: float) -> str:
+    return f"{share * 100:g}%"
+
+
+@register.filter
 def factor(distance: float) -> str:
     return f"{distance:.2f}".replace("inf", "∞")

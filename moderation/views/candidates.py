@@ -75,7 +75,7 @@ def decide(request: HttpRequest) -> HttpResponse:
             count, done = reject_candidates(list(choice.candidates), reviewer=signed_in(request)), _("Rejected")
         else:
             count, done = reopen_candidates(list(choice.candidates)), _("Pending")
-    except (msgspec.DecodeError, Refusal) as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, Refusal) as error:
         return JsonResponse({"message": str(error)}, status=400)
     message = f"{done}: {count}."
     if others := len(choice.candidates) - count:

@@ -94,6 +94,9 @@ def confirm(request: HttpRequest) -> HttpResponse:
     except signing.BadSignature:
         messages.error(request, _("The preview is no longer valid. Upload the file again."))
         return redirect("upload_words")
+    except Refusal as refusal:  # the lexicon has changed since the preview
+        messages.error(request, str(refusal))
+        return redirect("upload_words")
     counts = {"new": len(plan.new), "changed": len(plan.changed)}
     messages.success(request, _("Words added: %(new)s. Words changed: %(changed)s.") % counts)
     return redirect("admin:lexicon_entry_changelist")

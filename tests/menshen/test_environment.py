@@ -1,27 +1,11 @@
 """A wrong setting stops the start with a message that names it."""
 
-import os
-import runpy
-import tempfile
-
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from menshen import environment, settings
+from menshen import environment
 
 PASSWORD = "hunter2"
-
-
-@pytest.fixture
-def load(monkeypatch, tmp_path):
-    """The settings that these variables give."""
-    monkeypatch.setattr(tempfile, "tempdir", tempfile.tempdir)  # the settings move it
-
-    def load(**variables):
-        monkeypatch.setattr(os, "environ", {"MENSHEN_HOME": str(tmp_path), **variables})
-        return runpy.run_path(settings.__file__)
-
-    return load
 
 
 @pytest.mark.parametrize(
@@ -29,6 +13,8 @@ def load(monkeypatch, tmp_path):
     [
         ("MENSHEN_HOME", "/dev/null/menshen"),
         ("MENSHEN_DEBUG", "maybe"),
+        ("MENSHEN_HTTPS", "tls"),
+        ("MENSHEN_HSTS_SECONDS", "-1"),
         ("MENSHEN_SECRET_KEY", PASSWORD),
         ("MENSHEN_SECRET_KEY", PASSWORD * 10),
         ("MENSHEN_HOSTS", "https://example.com"),
@@ -59,9 +45,9 @@ def load(monkeypatch, tmp_path):
     ],
     ids=lambda value: value[:50],
 )
-def test_a_wrong_value_is_refused_by_name_and_no_password_is_shown(load, name, value):
+def test_a_wrong_value_is_refused_by_name_and_no_password_is_shown(load_settings, name, value):
     with pytest.raises(ImproperlyConfigured, match=name) as refusal:
-        load(**{name: value})
+        load_settings(**{name: value})
     assert PASSWORD not in str(refusal.value)
 
 
@@ -79,8 +65,8 @@ def test_a_wrong_value_is_refused_by_name_and_no_password_is_shown(load, name, v
         ("MENSHEN_PORT", "tcp://10.0.0.1:8000"),
     ],
 )
-def test_a_right_value_passes_in_silence(load, capsys, name, value):
-    load(**{name: value})
+def test_a_right_value_passes_in_silence(load_settings, capsys, name, value):
+    load_settings(**{name: value})
     assert not capsys.readouterr().err
 
 
@@ -95,23 +81,25 @@ def test_a_right_value_passes_in_silence(load, capsys, name, value):
         ("MENSHEN_DATABASE_URL", "DATABASE_URL"),
     ],
 )
-def test_a_misspelt_name_is_refused(load, name, meant):
+def test_a_misspelt_name_is_refused(load_settings, name, meant):
     with pytest.raises(ImproperlyConfigured, match=rf"{name} is not a setting. Did you mean {meant}\?"):
-        load(**{name: "1"})
+        load_settings(**{name: "1"})
 
 
-def test_a_name_like_no_setting_is_only_pointed_out(load, capsys):
-    load(MENSHEN_VERSION="1")
+def test_a_name_like_no_setting_is_only_pointed_out(load_settings, capsys):
+    load_settings(MENSHEN_VERSION="1")
     assert "MENSHEN_VERSION is not a setting" in capsys.readouterr().err
 
 
-def test_an_emptied_key_file_is_named(load, tmp_path):
+def test_an_emptied_key_file_is_named(load_settings, tmp_path):
     (tmp_path / "secret_key").touch()
     with pytest.raises(ImproperlyConfigured, match="secret_key is empty"):
-        load()
+        load_settings()
 
 
-def test_the_database_url_overrides_the_timeouts(load):
-    database = load(DATABASE_URL="postgres://me:a%2Fb@localhost/menshen?connect_timeout=30")["DATABASES"]["default"]
+def test_the_database_url_overrides_the_timeouts(load_settings):
+    database = load_settings(DATABASE_URL="postgres://me:a%2Fb@localhost/menshen?connect_timeout=30")["DATABASES"][
+        "default"
+    ]
     assert database["PASSWORD"] == "a/b"
     assert database["OPTIONS"] == environment.POSTGRES_TIMEOUTS | {"connect_timeout": 30}

@@ -8,10 +8,14 @@ const selected = () => cards().filter((card) => boxOf(card)?.checked);
 let current = null;
 let busy = false;
 
-function moveTo(card) {
+function markCurrent(card) {
   current?.classList.remove("ms-current");
   current = card ?? null;
   current?.classList.add("ms-current");
+}
+
+function moveTo(card) {
+  markCurrent(card);
   current?.focus({ preventScroll: true });
 }
 
@@ -77,10 +81,7 @@ document.addEventListener("keydown", (event) => {
 });
 list.addEventListener("focusin", (event) => {
   const card = event.target.closest(".ms-candidate");
-  if (!card) return;
-  current?.classList.remove("ms-current");
-  current = card;
-  card.classList.add("ms-current");
+  if (card) markCurrent(card);
 });
 list.addEventListener("submit", (event) => {
   event.preventDefault();

@@ -27,8 +27,19 @@ def is_api(address):
     return address.startswith(("/api/v1/", "/v1/"))
 
 
-def sign_in(name, password, **extra):
-    return Client().post("/admin/login/", {"username": name, "password": password}, **extra)
+def sign_in(name, password, browser=None, **extra):
+    return (browser or Client()).post("/admin/login/", {"username": name, "password": password}, **extra)
+
+
+def guess(name, browser=None):
+    return [sign_in(name, "wrong", browser).status_code for _ in range(5)][-1]
+
+
+def browser_of(name):
+    browser = Client()
+    assert sign_in(name, PASSWORD, browser).status_code == 302
+    browser.post("/admin/logout/")
+    return browser
 
 
 def test_every_address_opens_to_its_roles_and_to_nobody_else(furnished, client):
@@ -113,9 +124,35 @@ def test_guessing_locks_one_account_from_every_address_for_a_while(db):
     assert sign_in("reviewer", PASSWORD).status_code == 302
 
 
+def test_a_stranger_cannot_lock_the_owner_out(db):
+    colleague(Role.REVIEWER), colleague(Role.ADMIN)
+    owners, colleagues = browser_of("admin"), browser_of("reviewer")
+    assert guess("admin") == 429
+    assert sign_in("admin", PASSWORD, owners).status_code == 302
+    assert sign_in("admin", PASSWORD).status_code == 429
+    assert sign_in("admin", PASSWORD, colleagues).status_code == 429
+
+
+def test_a_known_browser_has_five_guesses_of_its_own(db):
+    colleague(Role.ADMIN)
+    home, office = browser_of("admin"), browser_of("admin")
+    assert guess("admin", office) == 429
+    assert sign_in("admin", PASSWORD, office).status_code == 429
+    assert sign_in("admin", PASSWORD, home).status_code == 302
+
+
+def test_a_new_password_makes_every_browser_a_stranger(db):
+    user = colleague(Role.ADMIN)
+    browser = browser_of("admin")
+    user.set_password(f"{PASSWORD}!")
+    user.save()
+    assert guess("admin") == 429
+    assert sign_in("admin", f"{PASSWORD}!", browser).status_code == 429
+
+
 def test_an_admin_unlocks_an_account(admin_client):
     user = colleague(Role.REVIEWER)
-    assert [sign_in("reviewer", "wrong").status_code for _ in range(5)][-1] == 429
+    assert guess("reviewer") == 429
     admin_client.post(USERS, {"action": "unlock", "_selected_action": user.pk})
     assert sign_in("reviewer", PASSWORD).status_code == 302
     assert Client().login(username="reviewer", password=PASSWORD)
