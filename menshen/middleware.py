@@ -28,7 +28,7 @@ def content_security_policy(get_response: Handler) -> Handler:
     def handle(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         if not (settings.DEBUG and response.status_code >= 400):  # Django's debug pages are all inline
-            response["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
+            response.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)  # a view may be stricter
         return response
 
     return handle
