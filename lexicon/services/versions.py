@@ -10,7 +10,6 @@ import msgspec
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils.text import Truncator
 
 from lexicon.engine.compiled import Lexicon
 from lexicon.engine.snapshot import FORMAT, Listing, Snapshot, SnapshotError, dated, differences
@@ -151,7 +150,7 @@ def _publish(summary: str, author: User | None) -> None:
     version = LexiconVersion.objects.create(
         number=latest + 1,
         author=author,
-        summary=Truncator(summary).chars(200),
+        summary=summary[:200],
         entry_count=len(snapshot.entries),
         change_count=len(changes),
         format=FORMAT,

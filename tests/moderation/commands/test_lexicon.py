@@ -53,6 +53,15 @@ def test_a_category_may_be_named_as_the_pages_show_it(load):
     assert categories == {"裸聊": "adult", "代开发票": "advert", "私服": "游戏", "外挂": "游戏"}
 
 
+def test_long_file_names_fit_in_the_versions_summary(command, tmp_path):
+    # Each mark is a character to PostgreSQL, which refuses a value that is too long.
+    paths = [tmp_path / f"{'น้ำ' * 20}{number}.txt" for number in range(5)]
+    for path in paths:
+        path.write_text("香烟\n")
+    command("import_lexicon", *paths)
+    assert len(LexiconVersion.objects.get().summary) == 200
+
+
 def test_a_dry_run_changes_nothing(load):
     assert "Would add 1 words" in load("香烟\n", "--dry-run")
     assert not Entry.objects.exists()
