@@ -1,0 +1,89 @@
+"""Time each feature through each interface, at three sizes, beside its fastest peer. It needs Linux.
+
+Rows go to stderr as they finish. The table, in Markdown, goes to stdout at the end or when the run is cut off.
+"""
+
+import argparse
+import signal
+import sys
+import tempfile
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from benchmarks.servers import Postgres, Redis
+from benchmarks.speed import judging, learning, mail, pages, starting
+from benchmarks.speed.costs import Row
+from benchmarks.speed.inputs import SIZES
+from benchmarks.speed.site import Site
+from benchmarks.speed.table import Table
+
+# In the order of the run: learning comes before the site has mail and traffic, and `start` wakes the nightly work.
+FEATURES: dict[str, Callable[[Site], Iterator[Row]]] = {
+    "import": learning.importing,
+    "train": learning.training,
+    "mine": learning.mining,
+    "backtest": learning.backtesting,
+    "match": judging.matching,
+    "score": judging.scoring,
+    "pipeline": judging.pipeline,
+    "export": pages.exporting,
+    "pages": pages.pages,
+    "queue": pages.queue,
+    "mail": mail.filtering,
+    "hostile": judging.hostile,
+    "start": starting.starting,
+}
+
+
+def read_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("data", type=Path, metavar="DATA")
+    parser.add_argument("--features", nargs="*", choices=FEATURES, default=FEATURES, help="default: all")
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES, help="default: all")
+    storage = parser.add_mutually_exclusive_group()
+    storage.add_argument("--postgres", action="store_true", help="use throwaway PostgreSQL and Redis servers")
+    storage.add_argument(
+        "--keep",
+        type=Path,
+        metavar="FOLDER",
+        help="keep the sites and the rows there, so that a later run adds to the table. It does not repeat, or time"
+        " again, the imports and the training that made a site",
+    )
+    return parser.parse_args()
+
+
+def run(feature: str, site: Site, table: Table) -> bool:
+    """Whether it ran to its end. A failure costs only that feature's remaining rows."""
+    started = time.monotonic()
+    try:
+        for row in FEATURES[feature](site):
+            print(table.add(feature, site.size.name, row), file=sys.stderr)
+    except Exception:
+        traceback.print_exc()
+        return False
+    print(f"[{site.size.name}] {feature} took {time.monotonic() - started:.0f} s", file=sys.stderr)
+    return True
+
+
+def main() -> None:
+    options, failed = read_options(), []
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with ExitStack() as stack:
+        folder = (options.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))).resolve()
+        (folder / "cache").mkdir(parents=True, exist_ok=True)
+        table = Table(folder / "rows.jsonl", list(FEATURES))
+        stack.callback(lambda: print(table.markdown()))
+        servers = (stack.enter_context(Postgres()), stack.enter_context(Redis())) if options.postgres else None
+        for size in (size for name, size in SIZES.items() if name in options.sizes):
+            site = Site(folder, size, options.data, servers)
+            chosen = (feature for feature in FEATURES if feature in options.features)
+            failed += [f"{feature} ({size.name})" for feature in chosen if not run(feature, site, table)]
+    if failed:
+        sys.exit(f"Failed: {', '.join(failed)}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The speed table that `python -m benchmarks` prints."""

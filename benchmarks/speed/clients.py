@@ -1,0 +1,112 @@
+"""Talking to Menshen as its users do: over HTTP, through `scan`, and as a mail server."""
+
+import json
+import re
+import socket
+import struct
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import Any
+
+from benchmarks.installation import MANAGE
+from benchmarks.speed.costs import Cost, Meter
+from benchmarks.speed.site import Listener, Site
+
+SCAN_BATCH = 1000
+BARE_VIEW = [sys.executable, "-m", "granian", "--interface=wsgi", "--blocking-threads=8", "--log-level=error"]
+BARE_VIEW += ["benchmarks.speed.bare_view:application"]
+
+
+class Web:
+    """Each thread keeps one connection. Any answer but a success raises."""
+
+    def __init__(self, server: Listener, headers: dict[str, str]) -> None:
+        self.pid, self.port = server
+        self._headers = headers
+        self._own = threading.local()
+
+    def request(self, path: str, body: bytes | None = None, content_type: str = "application/json") -> bytes:
+        if not hasattr(self._own, "connection"):
+            self._own.connection = HTTPConnection("127.0.0.1", self.port)
+        headers = {**self._headers, "Content-Type": content_type}
+        self._own.connection.request("GET" if body is None else "POST", path, body, headers)
+        response = self._own.connection.getresponse()
+        content: bytes = response.read()
+        if response.status >= 300:
+            raise RuntimeError(f"{path} answered {response.status}: {content[:300]!r}")
+        return content
+
+    def post(self, path: str, **fields: object) -> Any:
+        return json.loads(self.request(path, json.dumps(fields).encode()))
+
+    def close(self) -> None:
+        if hasattr(self._own, "connection"):
+            self._own.connection.close()
+
+
+@contextmanager
+def serving(site: Site, *command: object) -> Iterator[Web]:
+    """A new web process, so that no row has the memory of another feature."""
+    headers = site.credentials
+    with site.listening(*command or [*MANAGE, "web"]) as server:
+        web = Web(server, headers)
+        try:
+            yield web
+        finally:
+            web.close()
+
+
+def time_scan(site: Site, path: Path, records: int, *options: str) -> Cost:
+    """The cost of a record, start-up aside. A batch of filler before the file ends the start; one after, the exit."""
+    filler = site.folder / "filler.txt"
+    filler.write_text("好\n" * SCAN_BATCH, encoding="utf-8")
+    with site.running([*MANAGE, "scan", filler, path, filler, *options], stdout=subprocess.PIPE, bufsize=2**16) as scan:
+        answers = scan.stdout
+
+        def read(count: int) -> float:
+            if sum(1 for _ in islice(answers or (), count)) < count:
+                raise RuntimeError(f"scan gave too few answers for {path}")
+            return time.perf_counter()
+
+        started, meter = read(SCAN_BATCH), Meter(scan.pid)
+        moments = [started, *(read(min(SCAN_BATCH, records - done)) for done in range(0, records, SCAN_BATCH))]
+        return meter.cost([end - start for start, end in pairwise(moments)]).per(records / (len(moments) - 1))
+
+
+def ask_spamd(port: int, raw: bytes) -> None:
+    with socket.create_connection(("127.0.0.1", port)) as client:
+        client.sendall(b"SYMBOLS SPAMC/1.5\r\nContent-length: %d\r\n\r\n%b" % (len(raw), raw))
+        if b"EX_OK" not in (answer := client.makefile("rb").read()):
+            raise RuntimeError(f"spamd answered {answer[:300]!r}")
+
+
+def milter_steps(raw: bytes) -> tuple[bytes, bytes]:
+    """What Postfix sends of a mail before its recipient is accepted, and after."""
+    head, _, body = re.sub(rb"\AFrom .*\n", b"", raw).replace(b"\r\n", b"\n").partition(b"\n\n")
+    envelope = [b"Cclient\x004\x00\x19127.0.0.1\0", b"M<sender@example.com>\0", b"R<recipient@example.com>\0"]
+    headers = [b"L" + line.replace(b":", b"\0", 1) + b"\0" for line in re.split(rb"\n(?![ \t])", head)]
+    chunks = [b"B" + body[start : start + 65535] for start in range(0, len(body), 65535)]
+    return _packets(*envelope), _packets(*headers, b"N", *chunks, b"E")
+
+
+def ask_milter(port: int, steps: tuple[bytes, bytes]) -> None:
+    offer = _packets(b"O" + struct.pack("!III", 6, 0x1FF, 0x1FFFFF))  # version 6, with every action and option
+    with socket.create_connection(("127.0.0.1", port)) as client, client.makefile("rb") as answers:
+        for sent, expected in zip((offer, *steps), (b"O", b"c", b"a"), strict=True):
+            client.sendall(sent)
+            while (answer := answers.read(int.from_bytes(answers.read(4)))).startswith((b"h", b"m")):
+                pass  # the headers to add and to remove
+            if not answer.startswith(expected):
+                raise RuntimeError(f"the milter answered {answer[:300]!r}")
+        client.sendall(_packets(b"Q"))
+
+
+def _packets(*contents: bytes) -> bytes:
+    return b"".join(len(content).to_bytes(4) + content for content in contents)

@@ -1,0 +1,124 @@
+"""One size's throwaway installation, built only as far as the chosen features need."""
+
+import os
+import pkgutil
+import socket
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import cached_property
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from benchmarks.installation import MANAGE
+from benchmarks.servers import Postgres, Redis, free_port, wait_for
+from benchmarks.speed.costs import Cost, time_command
+from benchmarks.speed.inputs import Inputs, Size
+
+
+class Listener(NamedTuple):
+    pid: int
+    port: int
+
+
+class Site:
+    """The sites in one folder share its `cache`, which holds the lookup tables."""
+
+    def __init__(self, folder: Path, size: Size, data: Path, servers: tuple[Postgres, Redis] | None = None) -> None:
+        self.size, self.folder, self.home = size, folder / size.name, folder / size.name / "home"
+        self.inputs = Inputs(self.folder, size, data)
+        if not self.home.exists():
+            self.home.mkdir(parents=True)
+            (self.home / "cache").symlink_to(folder / "cache")
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith("MENSHEN_")}
+        self.env |= {"MENSHEN_HOME": str(self.home), "DJANGO_SETTINGS_MODULE": "menshen.settings"}
+        self.env |= {"DATABASE_URL": "", "REDIS_URL": "", "TQDM_DISABLE": "1"}
+        if servers:
+            self.env |= {"DATABASE_URL": servers[0].new_database(), "REDIS_URL": servers[1].url}
+
+    def once(self, name: str, step: Callable[[], Cost]) -> Cost:
+        """Do a step that builds the site, unless it is done, and say what it cost."""
+        if not (path := self.folder / f"{name}.json").exists():
+            path.write_bytes(msgspec.json.encode(step()))
+        return msgspec.json.decode(path.read_bytes(), type=Cost)
+
+    @cached_property
+    def _migrated(self) -> None:
+        self.run("migrate")
+        self.run("warm_up")
+
+    def import_entries(self) -> Cost:
+        self._migrated  # noqa: B018
+        return self.once("entries", lambda: self.run("import_lexicon", self.inputs.entries))
+
+    def import_samples(self) -> Cost:
+        self.import_entries()  # first, or all would be backtested
+        return self.once("samples", lambda: self.run("import_samples", self.inputs.samples))
+
+    def train(self) -> Cost:
+        self.import_samples()
+        return self.once("model", lambda: self.run("train"))
+
+    def fill(self) -> Cost:
+        self.train()
+        return self.once("traffic", lambda: self.call("traffic.fill"))
+
+    @cached_property
+    def credentials(self) -> dict[str, str]:
+        """Headers that open both the API and the pages."""
+        return self.call("access.make_credentials")
+
+    def run(self, *arguments: object) -> Cost:
+        return time_command([*MANAGE, *arguments], env=self.env)
+
+    def call(self, name: str, *arguments: object) -> Any:
+        """The result of a function in `inside`, which is named because it cannot be imported without the site."""
+        return _in_new_process(_call_inside, self.env, name, self.inputs, *arguments)
+
+    def call_peer(self, function: Callable[..., Any], *arguments: object) -> Any:
+        """None if the peer is not installed."""
+        try:
+            return _in_new_process(function, self.inputs, *arguments)
+        except ModuleNotFoundError:
+            return None
+
+    @contextmanager
+    def running(self, command: Sequence[object], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
+        with subprocess.Popen(list(map(str, command)), **{"env": self.env, **options}) as process:
+            try:
+                yield process
+            finally:
+                process.terminate()
+
+    @contextmanager
+    def listening(self, *command: object) -> Iterator[Listener]:
+        """A server, once it listens on the port that it is given."""
+        port = free_port()
+        with self.running([*command, f"--port={port}"]) as process:
+            wait_for(lambda: process.poll() is not None or _listens(port), 300)
+            yield Listener(process.pid, port)
+
+
+def _in_new_process(function: Callable[..., Any], *arguments: object) -> Any:
+    """So that its memory is its own."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(function, *arguments).result()
+
+
+def _call_inside(env: dict[str, str], name: str, *arguments: object) -> Any:
+    os.environ.clear()
+    os.environ.update(env)
+    sys.stdout = sys.stderr  # stdout is the table's
+    pkgutil.resolve_name("menshen.cli:prepare")()
+    pkgutil.resolve_name("django:setup")()
+    return pkgutil.resolve_name(f"benchmarks.speed.inside.{name}")(*arguments)
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
