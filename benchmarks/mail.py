@@ -6,10 +6,13 @@ python -m benchmarks.mail DATA_FOLDER    (needs Debian's bogofilter)
 import re
 import resource
 import socket
+import struct
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -18,6 +21,8 @@ from benchmarks.mail_reader import large_mails, members
 
 CORPORA = {"spamassassin": 10_000, "ccert-content": 30_000}  # the test mail is repeated up to this many
 LISTENER_MAILS = 1000
+CLIENTS = (1, 20)  # Postfix, by default, makes 20 deliveries at a time to one server
+HEADER = re.compile(rb"^([!-9;-~]+):(.*(?:\n[ \t].*)*)", re.MULTILINE)
 STARTER_LEXICON = Path(__file__).resolve().parents[1] / "lexicon/starter/entries.csv"
 
 
@@ -61,7 +66,7 @@ def report_scan(title: str, site: Installation, mbox: Path, one: Path) -> None:
     )
 
 
-def check(port: int, raw: bytes) -> str:
+def ask_spamd(port: int, raw: bytes) -> str:
     with socket.create_connection(("127.0.0.1", port)) as client:
         client.sendall(b"SYMBOLS SPAMC/1.5\r\nContent-length: %d\r\n\r\n%b" % (len(raw), raw))
         status, _, symbols = client.makefile("rb").read().decode().partition("\r\n\r\n")
@@ -70,16 +75,46 @@ def check(port: int, raw: bytes) -> str:
     return symbols
 
 
-def report_spamd(title: str, site: Installation, mails: list[bytes], *, with_large: bool) -> None:
+def ask_milter(port: int, raw: bytes) -> None:
+    """As Postfix does for an SMTP connection that brings one mail: it waits three times, and sends macros."""
+    head, _, body = raw.partition(b"\n\n")
+    headers = [(b"L", b"%b\0%b\0" % field) for field in HEADER.findall(head)]
+    chunks = [(b"B", body[start : start + 65535]) for start in range(0, len(body), 65535)]
+    steps = [
+        ([(b"O", struct.pack("!III", 6, 0x1FF, 0x1FFFFF))], b"O"),
+        ([(b"C", b"host\x004\x00\x19192.0.2.7\0"), (b"M", b"<a@sender.test>\0"), (b"R", b"<b@example.test>\0")], b"c"),
+        ([*headers, (b"N", b""), *chunks, (b"E", b"")], b"a"),
+    ]
+    with socket.create_connection(("127.0.0.1", port)) as client, client.makefile("rb") as answers:
+        for packets, expected in steps:
+            sent = [each for name, data in packets for each in (b"D" + name + b"i\0QUEUEID\0", name + data)]
+            client.sendall(b"".join(len(each).to_bytes(4) + each for each in sent))
+            while (answer := answers.read(int.from_bytes(answers.read(4))))[:1] in (b"h", b"m"):
+                pass
+            if answer[:1] != expected:
+                sys.exit(f"the milter answered {answer!r}")
+
+
+def report_listener(title: str, site: Installation, listener: str, mails: list[bytes]) -> None:
+    port = free_port()
+    ask = partial(ask_spamd if listener == "spamd" else ask_milter, port)
+    with site.running(*MANAGE, listener, "--port", port, port=port) as process:
+        for raw in mails[::10]:  # fills the caches
+            ask(raw)
+        for clients in CLIENTS:
+            before = cpu_seconds(process)
+            with ThreadPoolExecutor(clients) as pool:
+                list(pool.map(ask, mails))
+            speed = len(mails) / (cpu_seconds(process) - before)
+            print(f"{title}, {listener}, {clients} at a time, each stored: {speed:,.0f} mails a CPU-second")
+
+
+def report_large(site: Installation) -> None:
     port = free_port()
     with site.running(*MANAGE, "spamd", "--port", port, port=port) as spamd:
-        before = cpu_seconds(spamd)
-        for raw in mails:
-            check(port, raw)
-        print(f"{title}, spamd, each stored: {len(mails) / (cpu_seconds(spamd) - before):,.0f} mails a CPU-second")
-        for name, raw in large_mails() if with_large else ():
+        for name, raw in large_mails():
             before, started = cpu_seconds(spamd), time.perf_counter()
-            symbols = check(port, raw)
+            symbols = ask_spamd(port, raw)
             cost = f"{time.perf_counter() - started:.2f} s, {cpu_seconds(spamd) - before:.2f} CPU-s"
             print(f"25 MB, {name}: {cost}, {spamd.memory_info().rss >> 20} MB after it; {symbols}")
 
@@ -96,7 +131,10 @@ def main(data: Path) -> None:
             report_scan(f"{name}, scan, empty lexicon", site, mbox, one)
             site.run("import_lexicon", STARTER_LEXICON)
             report_scan(f"{name}, scan, starter lexicon", site, mbox, one)
-            report_spamd(name, site, mails[:: count // LISTENER_MAILS], with_large=name == "ccert-content")
+            for listener in ("spamd", "milter"):
+                report_listener(name, site, listener, mails[:: count // LISTENER_MAILS])
+            if name == "ccert-content":
+                report_large(site)
 
 
 if __name__ == "__main__":

@@ -64,6 +64,23 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def ask_spamd(port, request):
+    with socket.create_connection(("127.0.0.1", port), timeout=60) as client:
+        client.sendall(request)
+        client.shutdown(socket.SHUT_WR)
+        return client.makefile("rb").read()
+
+
+@contextmanager
+def launched(site, *arguments, **options):
+    """One of an installation's commands, until the block ends."""
+    with subprocess.Popen([*site.program, *map(str, arguments)], env=site.env, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
 def documented(file_name):
     """The lines that docs/mail.md gives for one of Postfix's files."""
     return re.search(rf"^# {file_name}\n(.*?)^```", (ROOT / "docs/mail.md").read_text(), re.S | re.M)[1]

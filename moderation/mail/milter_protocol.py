@@ -3,12 +3,12 @@
 import struct
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import IO
 
 from moderation.engine.limits import MAX_MAIL_BYTES
 from moderation.engine.mail.envelope import WIRE, Address, Envelope
 from moderation.engine.mail.forged_tags import is_tag
-from moderation.mail.listener import ProtocolError, new_spool
+from moderation.mail.errors import ProtocolError
+from moderation.mail.spool import Spool
 from moderation.mail.tags import Tags
 from moderation.services.mail_intake import Fate
 
@@ -30,6 +30,21 @@ def packet(command: bytes, data: bytes = b"") -> bytes:
     return struct.pack("!I", 1 + len(data)) + command + data
 
 
+def take_packets(unread: bytearray) -> list[tuple[bytes, bytes]]:
+    """Remove the whole packets from the start of `unread`, and give each one's command and data."""
+    packets = []
+    while len(unread) >= 4:
+        size = int.from_bytes(unread[:4])
+        if not 0 < size <= MAX_PACKET_BYTES:
+            raise ProtocolError(f"a milter packet cannot have {size:,} bytes")
+        if len(unread) < 4 + size:
+            break
+        body = bytes(unread[4 : 4 + size])
+        packets.append((body[:1], body[1:]))
+        del unread[: 4 + size]
+    return packets
+
+
 def _smtp_reply(text: str) -> bytes:
     return packet(b"y", text.encode() + b"\0")
 
@@ -48,7 +63,7 @@ class Incoming:
     """The mail of one SMTP transaction, rebuilt as the MTA received it."""
 
     envelope: Envelope
-    spool: IO[bytes] = field(default_factory=new_spool)
+    spool: Spool = field(default_factory=Spool)
     forged: list[bytes] = field(default_factory=list)  # the names of its headers that pose as ours
 
     @property
@@ -56,7 +71,7 @@ class Incoming:
         return len(self.forged) > MAX_FORGED_HEADERS
 
     def write(self, data: bytes) -> None:
-        if self.spool.tell() <= MAX_MAIL_BYTES:
+        if self.spool.size <= MAX_MAIL_BYTES:
             self.spool.write(data)
 
 

@@ -2,85 +2,83 @@
 
 import asyncio
 import zlib
+from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass
-from typing import IO
+from itertools import chain
 
 from menshen.support.errors import Refusal
 from moderation.mail import spamd_protocol as protocol
-from moderation.mail.listener import Unavailable, in_thread, new_spool, read_spool
+from moderation.mail.errors import Unavailable
+from moderation.mail.judge import Judge, in_thread
+from moderation.mail.listener import send
 from moderation.mail.spamd_protocol import Request, RequestError
-from moderation.mail.tags import retag, tags_for
+from moderation.mail.spool import CHUNK_BYTES, Spool
+from moderation.mail.tags import Tags, retag, tags_for
 from moderation.models import Label
-from moderation.services.mail_intake import MailOptions, filter_mail
 from moderation.services.mail_samples import forget_mail, learn_mail
 
 TRANSFER_SECONDS = 60  # to send the request, and again to take the reply
-CHUNK_BYTES = 2**16
 
 
 @dataclass(frozen=True, slots=True)
 class Spamd:
-    scene: str
+    judge: Judge
     allow_tell: bool = False
 
     async def converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with new_spool() as spool, new_spool() as reply:
+        with closing(Spool()) as mail, closing(Spool()) as head:
             try:
                 async with asyncio.timeout(TRANSFER_SECONDS):
-                    request = await _receive(reader, spool)
-                if request.command == "PING":
-                    reply.write(protocol.PONG)
-                elif request.command != "SKIP":
-                    await in_thread(self._tell if request.command == "TELL" else self._check, request, spool, reply)
+                    request = await _receive(reader, mail)
+                reply = await self._answer(request, mail, head)
             except RequestError as error:
                 writer.write(protocol.failure(error.code, str(error)))
                 raise
             except Unavailable:
-                writer.write(protocol.failure(protocol.TEMPORARY_FAILURE, "EX_TEMPFAIL"))
-                return
-            async with asyncio.timeout(TRANSFER_SECONDS):
-                reply.seek(0)
-                while chunk := reply.read(CHUNK_BYTES):
-                    writer.write(chunk)
-                    await writer.drain()
+                reply = [protocol.failure(protocol.TEMPORARY_FAILURE, "EX_TEMPFAIL")]
+            await send(writer, reply, TRANSFER_SECONDS)
 
-    def _check(self, request: Request, spool: IO[bytes], reply: IO[bytes]) -> None:
-        size, raw = spool.tell(), read_spool(spool)
-        filtered = filter_mail(raw, MailOptions(self.scene))
-        tags = tags_for(filtered)
-        body, copied_from = b"", size
+    async def _answer(self, request: Request, mail: Spool, head: Spool) -> Iterable[bytes]:
         match request.command:
-            case "SYMBOLS":
-                body = ",".join(tags.symbols).encode()
-            case "REPORT" | "REPORT_IFSPAM" if tags.is_spam or request.command == "REPORT":
-                body = protocol.report(filtered, tags)
-            case "HEADERS":
-                body, _ = retag(raw, tags)
-            case "PROCESS":
-                body, copied_from = retag(raw, tags)
-        reply.write(protocol.verdict_head(request, tags, len(body) + size - copied_from) + body)
-        spool.seek(copied_from)
-        while chunk := spool.read(CHUNK_BYTES):
-            reply.write(chunk)
+            case "PING":
+                return [protocol.PONG]
+            case "SKIP":
+                return []
+            case "TELL":
+                return [await in_thread(self._tell, request, mail)]
+        filtered = await self.judge.filter(mail)
+        tags = tags_for(filtered)
+        if request.wants_mail_back:
+            return await in_thread(_retagged, request, tags, mail, head)
+        return [protocol.verdict_reply(request, filtered, tags)]
 
-    def _tell(self, request: Request, spool: IO[bytes], reply: IO[bytes]) -> None:
+    def _tell(self, request: Request, mail: Spool) -> bytes:
         if not self.allow_tell:
             raise RequestError("TELL is switched off; start spamd with --allow-tell", protocol.UNAVAILABLE)
-        label, raw, done = request.headers.get("message-class", ""), read_spool(spool), []
+        label, raw, done = request.headers.get("message-class", ""), mail.read(), []
         if request.asks_to("set") and (request.asks_to("remove") or label not in Label.values):
             raise RequestError("Set needs a Message-class of spam or ham, and no Remove")
         try:
             if request.asks_to("set"):
-                learn_mail(raw, label, self.scene)
+                learn_mail(raw, label, self.judge.scene)
                 done.append("DidSet: local")
-            elif request.asks_to("remove") and forget_mail(raw, self.scene):
+            elif request.asks_to("remove") and forget_mail(raw, self.judge.scene):
                 done.append("DidRemove: local")
         except Refusal as refusal:
             raise RequestError(str(refusal), protocol.DATA_ERROR) from None
-        reply.write(protocol.success(*done))
+        return protocol.success(*done)
 
 
-async def _receive(reader: asyncio.StreamReader, spool: IO[bytes]) -> Request:
+def _retagged(request: Request, tags: Tags, mail: Spool, head: Spool) -> Iterable[bytes]:
+    """The reply to PROCESS or HEADERS. Its headers wait in `head`, since a mail can be all headers."""
+    headers, body_start = retag(mail.read(), tags)
+    copied_from = body_start if request.command == "PROCESS" else mail.size
+    head.write(protocol.verdict_head(request, tags, len(headers) + mail.size - copied_from) + headers)
+    return chain(head.chunks(), mail.chunks(copied_from))
+
+
+async def _receive(reader: asyncio.StreamReader, spool: Spool) -> Request:
     first_line = await _read_line(reader)
     if not first_line:
         raise asyncio.IncompleteReadError(b"", None)
@@ -92,7 +90,7 @@ async def _receive(reader: asyncio.StreamReader, spool: IO[bytes]) -> Request:
         lines.append(line)
         if len(lines) > protocol.MAX_HEAD_LINES:
             raise RequestError("the request has too many headers")
-    request = protocol.parse_request(first_line, lines)
+    request = protocol.parse_request(command, version, lines)
     await _receive_mail(reader, request, spool)
     return request
 
@@ -104,7 +102,7 @@ async def _read_line(reader: asyncio.StreamReader) -> bytes:
         raise RequestError("a line of the request is too long") from None
 
 
-async def _receive_mail(reader: asyncio.StreamReader, request: Request, spool: IO[bytes]) -> None:
+async def _receive_mail(reader: asyncio.StreamReader, request: Request, spool: Spool) -> None:
     inflater = zlib.decompressobj() if request.is_compressed else None
     left = protocol.MAX_REQUEST_BYTES + 1 if request.length is None else request.length
     while left and (chunk := await reader.read(min(left, 2**12 if inflater else CHUNK_BYTES))):
@@ -115,6 +113,6 @@ async def _receive_mail(reader: asyncio.StreamReader, request: Request, spool: I
             spool.write(inflater.decompress(chunk) if inflater else chunk)  # zlib expands at most about 1,000 times
         except zlib.error:
             raise RequestError("the mail is not valid zlib data", protocol.DATA_ERROR) from None
-        protocol.check_size(spool.tell())
+        protocol.check_size(spool.size)
     if (left and request.length) or (inflater and not inflater.eof):
         raise RequestError("the mail was cut short", protocol.DATA_ERROR)

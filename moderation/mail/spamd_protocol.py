@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from moderation.mail.listener import ProtocolError
+from moderation.mail.errors import ProtocolError
 from moderation.mail.tags import REQUIRED_POINTS, Tags
 from moderation.services.mail_intake import Filtered
 
@@ -35,6 +35,10 @@ class Request:
     def is_compressed(self) -> bool:
         return "compress" in self.headers
 
+    @property
+    def wants_mail_back(self) -> bool:
+        return self.command in ("PROCESS", "HEADERS")
+
     def asks_to(self, header: str) -> bool:
         """Whether TELL's `set` or `remove` header names the local database. There is no remote one."""
         return "local" in self.headers.get(header, "")
@@ -47,7 +51,7 @@ def parse_first_line(line: bytes) -> tuple[str, tuple[int, int]]:
     return found[1], (int(found[2]), int(found[3]))
 
 
-def parse_request(first_line: bytes, lines: Sequence[bytes]) -> Request:
+def parse_request(command: str, version: tuple[int, int], lines: Sequence[bytes]) -> Request:
     fields = (line.decode("latin-1").lower().partition(":") for line in lines)
     headers = {name.strip(): value.strip() for name, _, value in fields}
     length = headers.get("content-length")
@@ -57,7 +61,7 @@ def parse_request(first_line: bytes, lines: Sequence[bytes]) -> Request:
         check_size(int(length))
     if headers.get("compress", "zlib") != "zlib":
         raise RequestError("the only compression is zlib")
-    return Request(*parse_first_line(first_line), headers, int(length) if length else None)
+    return Request(command, version, headers, int(length) if length else None)
 
 
 def check_size(size: int) -> None:
@@ -77,11 +81,21 @@ def verdict_head(request: Request, tags: Tags, length: int) -> bytes:
     """The reply, up to a body of `length` bytes."""
     spam = f"Spam: {tags.is_spam} ; {tags.points:.1f} / {REQUIRED_POINTS}"
     # Exim speaks 1.2, and would take a length for the start of the report.
-    knows_length = request.version >= (1, 3) or request.command in ("PROCESS", "HEADERS")
+    knows_length = request.version >= (1, 3) or request.wants_mail_back
     return success(f"Content-length: {length}", spam) if knows_length and request.command != "CHECK" else success(spam)
 
 
-def report(filtered: Filtered, tags: Tags) -> bytes:
+def verdict_reply(request: Request, filtered: Filtered, tags: Tags) -> bytes:
+    """The whole reply to a command that does not ask for the mail back."""
+    body = b""
+    if request.command == "SYMBOLS":
+        body = ",".join(tags.symbols).encode()
+    elif request.command == "REPORT" or (request.command == "REPORT_IFSPAM" and tags.is_spam):
+        body = _report(filtered, tags)
+    return verdict_head(request, tags, len(body)) + body
+
+
+def _report(filtered: Filtered, tags: Tags) -> bytes:
     """For people. It may go into a header or an SMTP reply, so it quotes nothing from the mail."""
     answer = filtered.answer
     lines = [f"Menshen: {answer.action}, decided by {answer.decided_by}."]

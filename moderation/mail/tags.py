@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from moderation.engine.mail.forged_tags import body_start, without_tags
+from moderation.engine.mail.forged_tags import without_tags
+from moderation.engine.mail.mime import body_start
 from moderation.services.mail_intake import Filtered
 
 REQUIRED_POINTS = 5.0

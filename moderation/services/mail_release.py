@@ -6,10 +6,11 @@ from datetime import timedelta
 
 import msgspec
 from django.conf import settings
-from django.db import DatabaseError, InterfaceError, connection, transaction
+from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from menshen.support.database import DATABASE_ERRORS
 from menshen.support.wake import wake
 from moderation.engine.mail.envelope import Envelope
 from moderation.engine.mail.forged_tags import without_unsigned_tags
@@ -65,7 +66,7 @@ def _record_patiently(held: HeldMail, envelope: Envelope, handover: Handover) ->
     while time.monotonic() < deadline:
         try:
             return _record(held, envelope, handover)
-        except (DatabaseError, InterfaceError) as error:
+        except DATABASE_ERRORS as error:
             logger.warning("The release of mail %s is not recorded yet: %s", held, error)
             connection.close()
             time.sleep(RECORD_PAUSE_SECONDS)

@@ -3,7 +3,7 @@
 import binascii
 import re
 from encodings.aliases import aliases
-from functools import lru_cache
+from functools import cache, lru_cache
 from string import ascii_lowercase, ascii_uppercase, digits
 from urllib.parse import unquote_to_bytes
 
@@ -26,6 +26,7 @@ del _CODECS["ascii"]  # says nothing about the 8-bit bytes that follow all the s
 
 _ENCODED_WORD = re.compile(rb"=\?([^?\s]{1,60})\?([BbQq])\?([^?]*+)\?=")
 _PARAMETER = re.compile(rb"""[;\s]([\w-]{1,40})(?:\*(\d{1,3}))?(\*)?\s*=\s*(?:"((?:[^"\\]|\\.)*+)"?|([^;]*+))""", re.S)
+_QUOTED_PAIR = re.compile(rb'\\([\\"])')
 _NOT_BASE64 = bytes(byte for byte in range(256) if not re.match(rb"[A-Za-z0-9+/=]", bytes([byte])))
 _MAX_BASE64_RUNS = 100_000
 _PADDED_SOFT_BREAK = re.compile(rb"=[ \t]++\r?\n")
@@ -47,6 +48,11 @@ def _codec(charset: str) -> str | None:
     return _CODECS.get(aliases.get(name, name))
 
 
+@cache
+def _extends_ascii(codec: str) -> bool:
+    return b"Az".decode(codec, "replace") == "Az"
+
+
 def readings(data: bytes, charset: str, *, may_detect: bool = True) -> list[str]:
     """The text, best reading first. Where the label looks wrong there are two, as some clients obey it anyway."""
     codec = _codec(charset[:60])
@@ -59,7 +65,7 @@ def readings(data: bytes, charset: str, *, may_detect: bool = True) -> list[str]
         is_partly_read = codec is not None and not _UNDECODED.sub("", text[:_JUDGED_LENGTH]).isascii()
         if not (detected == "cp1252" and is_partly_read):
             texts = [data.decode(detected, "replace"), *(texts if codec else [])]
-    if codec and b"Az".decode(codec, "replace") != "Az" and not data.startswith((b"\xff\xfe", b"\xfe\xff")):
+    if codec and not _extends_ascii(codec) and not data.startswith((b"\xff\xfe", b"\xfe\xff")):
         texts += readings(data, "", may_detect=may_detect)  # many clients ignore a label of UTF-16 or EBCDIC
     return [text.replace("\0", "").removeprefix("\ufeff") for text in texts]  # clients show neither
 
@@ -155,7 +161,7 @@ def read_parameter(header: bytes, name: bytes) -> tuple[bytes, str]:
     for found, number, extended, quoted, bare in _PARAMETER.findall(header):
         if found.lower() != name:
             continue
-        value = re.sub(rb"\\([\\\"])", rb"\1", quoted) if quoted else bare.strip()
+        value = _QUOTED_PAIR.sub(rb"\1", quoted) if b"\\" in quoted else quoted or bare.strip()
         if extended and not int(number or 0) and value.count(b"'") >= 2:
             charset, _, value = value.split(b"'", 2)
         if number or extended:

@@ -2,20 +2,17 @@
 
 import re
 
+from moderation.engine.mail.mime import body_start
+
 _TAG_NAME = rb"x-(?:spam|menshen)(?:[-_][!-9;-~]*+)?"
 _VALUE = rb"[ \t]*+:.*+(?:\n[ \t].*+)*+\n?"
 _IS_TAG_NAME = re.compile(_TAG_NAME, re.IGNORECASE)
 _TAG = re.compile(rb"^(" + _TAG_NAME + rb")" + _VALUE, re.IGNORECASE | re.MULTILINE)
 _SIGNATURE = re.compile(rb"^(?:dkim|arc-message)-signature" + _VALUE, re.IGNORECASE | re.MULTILINE)
-_BLANK_LINE = re.compile(rb"^\r?\n", re.MULTILINE)
 
 
 def is_tag(name: bytes) -> bool:
     return bool(_IS_TAG_NAME.fullmatch(name.strip()))
-
-
-def body_start(raw: bytes) -> int:
-    return blank.end() if (blank := _BLANK_LINE.search(raw)) else len(raw)
 
 
 def without_tags(head: bytes) -> bytes:

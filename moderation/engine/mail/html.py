@@ -11,10 +11,11 @@ from dataclasses import dataclass
 from moderation.engine.limits import MAX_BODY_LENGTH, MAX_HTML_TAGS
 
 # Each branch also ends at the end of the input, as in a browser, so nothing is ever scanned twice.
+# The first one looks ahead to spare short and closing tags its list of names.
 _COMMENT = r"(?:[^-]++|-(?!-!?>))*+"
 _MARKUP = re.compile(
     rf"""<(?:
-        (?i:(script|style|title|textarea|xmp|plaintext|iframe|noembed|noframes))(?=[\s/>])
+        (?=\w\w\w) (?i:(script|style|title|textarea|xmp|plaintext|iframe|noembed|noframes))(?=[\s/>])
         ([^>]*+)>? ((?:[^<]++|<(?!/(?i:\1)[\s/>]))*+) [^>]*+
       | (/?[a-zA-Z][^\s/>]*+) ([^>=]*+ (?:=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+) [^>=]*+)*+)
       | !--(?:-?(?=>) | (?:\[if[^\]>]*+\]>({_COMMENT}) | {_COMMENT}) [^>]*+)

@@ -7,6 +7,7 @@ This one finds boundaries by searching, and copies no body until it is asked for
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 
 from moderation.engine.limits import MAX_HEADER_BYTES, MAX_MAIL_BYTES, MAX_MAIL_DEPTH, MAX_MAIL_PARTS
@@ -15,7 +16,8 @@ from moderation.engine.mail.decoding import base64_size, decode_transfer, read_p
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _HEADER_LINES = re.compile(rb"(?:(?:[!-9;-~]++[ \t]*+:|[ \t])[^\n]*+(?:\n|\Z))*+")
 _FIELD = re.compile(
-    rb"\n(subject|from|to|cc|reply-to|content-(?:type|transfer-encoding|disposition))[ \t]*:(.*+(?:\n[ \t].*+)*+)",
+    rb"\n(?=[cfst])"  # spares most lines the alternatives
+    rb"(subject|from|to|cc|content-(?:type|transfer-encoding|disposition))[ \t]*:(.*+(?:\n[ \t].*+)*+)",
     re.IGNORECASE,
 )
 _PREFIX = re.compile(rb"(?:\xef\xbb\xbf)?(?:>?From [^\n:][^\n]*\n)?")
@@ -25,6 +27,7 @@ _PARAMETER_WORD = re.compile(rb"[\w.:-]{1,60}")
 _COMMENT = re.compile(rb"\([^()]*\)")
 _MESSAGE_TYPES = ("message/rfc822", "message/global")
 _MAX_SEARCHED_BYTES = 6 * MAX_MAIL_BYTES
+_MAX_REMEMBERED_BYTES = 200
 _STEP_COST = 1000  # a step in Python takes as long as searching this many bytes
 
 
@@ -36,29 +39,19 @@ class MailTooComplex(ValueError):
 class Part:
     headers: dict[bytes, bytes]
     media_type: str
+    charset: str
+    encoding: str
     body: memoryview
     children: list["Part"] = field(default_factory=list)
-    charset: str = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.charset = self.parameter(b"charset")
 
     def header(self, name: bytes) -> bytes:
         return self.headers.get(name, b"")
 
     def keyword(self, name: bytes) -> str:
-        """The word that a header starts with, in lower case."""
-        word = name in self.headers and _TOKEN.search(_COMMENT.sub(b"", self.headers[name]))
-        return word[0].decode().lower() if word else ""
+        return _keyword(self.headers[name]) if name in self.headers else ""
 
     def parameter(self, name: bytes) -> str:
-        """A parameter of the content type that is one word, in lower case."""
-        word = _PARAMETER_WORD.search(read_parameter(self.header(b"content-type"), name)[0])
-        return word[0].decode().lower() if word else ""
-
-    @property
-    def encoding(self) -> str:
-        return self.keyword(b"content-transfer-encoding")
+        return _parameter(self.header(b"content-type"), name)
 
     @property
     def is_message(self) -> bool:
@@ -85,6 +78,35 @@ def parse(raw: bytes) -> list[Part]:
     return [root, _Parser(is_lax=True).message(memoryview(raw), depth=0)] if parser.is_ambiguous else [root]
 
 
+def body_start(raw: bytes) -> int:
+    """The position after the first blank line."""
+    if raw.startswith((b"\n", b"\r\n")):
+        return raw.index(b"\n") + 1
+    return blank.end() if (blank := _BLANK_LINE.search(raw)) else len(raw)
+
+
+def _keyword(header: bytes) -> str:
+    """The word that a header starts with, in lower case."""
+    word = _TOKEN.search(_COMMENT.sub(b"", header))
+    return word[0].decode().lower() if word else ""
+
+
+def _parameter(header: bytes, name: bytes) -> str:
+    """A parameter that is one word, in lower case."""
+    word = _PARAMETER_WORD.search(read_parameter(header, name)[0])
+    return word[0].decode().lower() if word else ""
+
+
+def _read_format(content_type: bytes, transfer_encoding: bytes) -> tuple[str, str, str]:
+    """The media type, the charset and the transfer encoding, each empty if it is not declared."""
+    declared = _MEDIA_TYPE.search(_COMMENT.sub(b"", content_type).partition(b";")[0].strip()[:1000])
+    media_type = b"/".join(declared.groups()).decode().lower() if declared else ""
+    return media_type, _parameter(content_type, b"charset"), _keyword(transfer_encoding)
+
+
+_recall_format = lru_cache(maxsize=512)(_read_format)  # most mail is in one of a few formats
+
+
 class _Parser:
     """If lax, the last of a repeated field counts, and any line that starts with a boundary opens a part."""
 
@@ -103,10 +125,10 @@ class _Parser:
         if depth > MAX_MAIL_DEPTH:
             raise MailTooComplex(f"the mail is nested more than {MAX_MAIL_DEPTH} levels deep")
         headers, body = self._split_headers(data)
-        declared = _MEDIA_TYPE.search(
-            _COMMENT.sub(b"", headers.get(b"content-type", b"")).partition(b";")[0].strip()[:1000]
-        )
-        part = Part(headers, b"/".join(declared.groups()).decode().lower() if declared else default_type, body)
+        content_type, transfer = headers.get(b"content-type", b""), headers.get(b"content-transfer-encoding", b"")
+        is_short = len(content_type) + len(transfer) <= _MAX_REMEMBERED_BYTES
+        media_type, charset, encoding = (_recall_format if is_short else _read_format)(content_type, transfer)
+        part = Part(headers, media_type or default_type, charset, encoding, body)
         if part.is_message:
             if part.encoding in ("base64", "quoted-printable"):
                 self._charge(2 * len(body))
@@ -152,7 +174,7 @@ class _Parser:
                 self._charge(_STEP_COST)
                 continue
             if start is not None:
-                yield part.body[start : max(start, found - 1 - (body[found - 1] == 13))]
+                yield part.body[start : max(start, found - 1 - (body[found - 1] == ord("\r")))]
             if rest and not self._is_lax:
                 self.is_ambiguous |= body.find(marker, position) >= 0
                 return

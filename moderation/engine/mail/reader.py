@@ -1,32 +1,43 @@
 """What a mail says: its headers, body, links and attachments, and the one text that is scored."""
 
 import re
-from dataclasses import dataclass
+
+import msgspec
 
 from moderation.engine.limits import MAX_TEXT_LENGTH
 from moderation.engine.mail.contents import Attachment, Contents
 from moderation.engine.mail.decoding import decode_header
-from moderation.engine.mail.mime import parse
+from moderation.engine.mail.mime import body_start, parse
 
-_URL = re.compile(r"https?://[!#-&(-;=?-~]*[\w/=]", re.ASCII)
 _USER_INFO = re.compile(r"(?<=//)[^/@]{20,}+@")
 _NAME_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"?|\([^()]*\)|=\?[^?\s]+\?[BbQq]\?[^?]*\?=(?!@)')
 _ADDRESS = re.compile(r"(?<![^\s<>,;:])[^\s<>,;:@]++@[^\s<>,;]+")
+_ADDRESSING = re.compile(rb"^(?:subject|from|to|cc)[ \t]*:.*+(?:\n[ \t].*+)*+", re.IGNORECASE | re.MULTILINE)
+_ADDRESSING_BYTES = 2**16
 _MAX_ADDRESS_LIST = 20_000
 _SCORED_LINK_LENGTH = 100
 
 
-@dataclass(frozen=True, slots=True)
-class Mail:
+class Mail(msgspec.Struct, frozen=True):
     subject: str
     sender: str  # as shown, with the name
-    sender_address: str
-    recipients: tuple[str, ...]  # the addresses in To and Cc
     body: str
-    links: tuple[str, ...]
     attachments: tuple[Attachment, ...]
     text: str  # what the lexicon and the classifier get
-    problem: str | None = None  # why `text` is not all that the mail says; such mail must not be called clean
+    problem: str | None  # why `text` is not all that the mail says; such mail must not be called clean
+    headers: dict[bytes, bytes]  # as written
+
+    @property
+    def sender_address(self) -> str:
+        """The address in angle brackets, not one that a display name only poses as."""
+        text = _without_names(self.headers.get(b"from", b""))
+        address = _ADDRESS.search(text, text.rfind("<") + 1)
+        return address[0].lower() if address else ""
+
+    @property
+    def recipients(self) -> tuple[str, ...]:
+        lists = (_without_names(self.headers[name]) for name in (b"to", b"cc") if name in self.headers)
+        return tuple(dict.fromkeys(address for text in lists for address in _ADDRESS.findall(text)))
 
 
 def read_mail(raw: bytes) -> Mail:
@@ -39,33 +50,27 @@ def read_mail(raw: bytes) -> Mail:
     charset = root.charset
     subject, sender = decode_header(root.header(b"subject"), charset), decode_header(root.header(b"from"), charset)
     body = "\n".join(filter(None, contents.shown))
-    written_links = _URL.findall(body, 0, MAX_TEXT_LENGTH)
-    targets = [link for link in contents.links if not link.startswith(("#", "cid:"))]
-    text, is_whole = _scored_text(subject, body, sender, targets, contents)
+    text, is_whole = _scored_text(subject, body, sender, contents)
     problem = None if is_whole and contents.is_whole else "the mail has more text or markup than can be checked"
-    return Mail(
-        subject=subject,
-        sender=sender,
-        sender_address=_sender_address(root.header(b"from")),
-        recipients=tuple(dict.fromkeys(_addresses(root.header(b"to")) + _addresses(root.header(b"cc")))),
-        body=body,
-        links=tuple(dict.fromkeys(targets + written_links)),
-        attachments=tuple(contents.attachments),
-        text=text,
-        problem=problem,
-    )
+    return Mail(subject, sender, body, tuple(contents.attachments), text, problem, root.headers)
 
 
-def _scored_text(subject: str, body: str, sender: str, links: list[str], contents: Contents) -> tuple[str, bool]:
+def read_headers(raw: bytes) -> Mail:
+    """The little that can be said of a mail past the limits: its subject, sender and recipients. Never raises."""
+    start = raw[:_ADDRESSING_BYTES]
+    return read_mail(b"\n".join([*_ADDRESSING.findall(start, 0, body_start(start)), b"", b""]))
+
+
+def _scored_text(subject: str, body: str, sender: str, contents: Contents) -> tuple[str, bool]:
     """The text within the length limit, and whether everything that a reader may see is in it."""
     pieces = [
         subject,
         body,
         *_other_lines(contents.unshown, body),
-        *dict.fromkeys(_USER_INFO.sub("", link)[:_SCORED_LINK_LENGTH] for link in links),
-        *(attachment.name for attachment in contents.attachments),
+        *dict.fromkeys([_scored_link(link) for link in contents.links if not link.startswith(("#", "cid:"))]),
+        *[attachment.name for attachment in contents.attachments],
         sender,
-        " ".join(f"mime:{trait}" for trait in sorted(contents.traits)),
+        " ".join([f"mime:{trait}" for trait in sorted(contents.traits)]),
     ]
     text = "\n".join(filter(None, pieces))
     if len(text) > MAX_TEXT_LENGTH:  # blank padding says nothing, so it goes first
@@ -74,6 +79,11 @@ def _scored_text(subject: str, body: str, sender: str, links: list[str], content
         half = MAX_TEXT_LENGTH // 2
         return f"{text[: half - 1]}\n{text[-half:]}", False
     return "\n".join([text, *contents.attached])[:MAX_TEXT_LENGTH], True
+
+
+def _scored_link(link: str) -> str:
+    """A long user name must not push the host out of the part that is scored."""
+    return (_USER_INFO.sub("", link) if "@" in link else link)[:_SCORED_LINK_LENGTH]
 
 
 def _other_lines(texts: list[str], body: str) -> list[str]:
@@ -87,14 +97,3 @@ def _other_lines(texts: list[str], body: str) -> list[str]:
 
 def _without_names(header: bytes) -> str:
     return _NAME_OR_COMMENT.sub(" ", header[:_MAX_ADDRESS_LIST].decode(errors="replace").replace("\0", ""))
-
-
-def _addresses(header: bytes) -> list[str]:
-    return _ADDRESS.findall(_without_names(header)) if header else []
-
-
-def _sender_address(header: bytes) -> str:
-    """The address in angle brackets, not one that a display name only poses as."""
-    text = _without_names(header)
-    address = _ADDRESS.search(text, text.rfind("<") + 1)
-    return address[0].lower() if address else ""

@@ -9,14 +9,12 @@ from moderation.engine.records.paths import is_in_maildir
 from moderation.engine.records.sources import Source
 
 _FIELD = rb"[A-Za-z][\w.-]{0,76}:"
-_FROM_LINE = rb"From [^\n]{0,500}\n"
-_MBOX_START = re.compile(rb"\s*" + _FROM_LINE + rb"(?=" + _FIELD + rb")")
+_AFTER_FROM = rb"[^\n]{0,500}\n(?=" + _FIELD + rb")"
+_MBOX_START = re.compile(rb"\s*From " + _AFTER_FROM)
 # Not every writer escapes a "From " in a body, so a new mail also needs a header, and a blank line or a time.
-_MBOX_BREAK = re.compile(
-    rb"\n(?=From )(?:(?<=\n\n)|(?<=\n\r\n)|(?=[^\n]{0,200} \d\d:\d\d))" + _FROM_LINE + rb"(?=" + _FIELD + rb")"
-)
+_MBOX_BREAK = re.compile(rb"\nFrom (?:(?<=\n\nFrom )|(?<=\n\r\nFrom )|(?=[^\n]{0,200} \d\d:\d\d))" + _AFTER_FROM)
 _LONGEST_BREAK = 1024
-_ESCAPED_FROM = re.compile(rb"\n>(>*From )")
+_ESCAPED_FROM = re.compile(rb"\n>(?=>*From )")
 _HEADER_LINES = re.compile(rb"(?:\xef\xbb\xbf)?(?:" + _FIELD + rb"[^\n]*\n(?:[ \t][^\n]*\n)*+)*+")
 _MAIL_FIELD = re.compile(
     rb"(?im)^(?:\xef\xbb\xbf)?(from|to|subject|date|received|return-path|delivered-to|message-id|mime-version|content-type):"
@@ -74,4 +72,4 @@ def _split_mbox(source: Source) -> Iterator[bytes]:
 
 
 def _unescape(mail: bytearray) -> bytes:
-    return bytes(mail) if len(mail) > MAX_MAIL_BYTES else _ESCAPED_FROM.sub(rb"\n\1", bytes(mail))
+    return bytes(mail) if len(mail) > MAX_MAIL_BYTES else _ESCAPED_FROM.sub(b"\n", mail)

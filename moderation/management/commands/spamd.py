@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from moderation.mail.judge import Judge
 from moderation.mail.listener import Conversation
 from moderation.mail.spamd import Spamd
 from moderation.management.listeners import ListenerCommand
@@ -8,6 +9,7 @@ from moderation.management.listeners import ListenerCommand
 
 class Command(ListenerCommand):
     help = "Filter mail for spamc, Exim and other clients of SpamAssassin's spamd."
+    role = "spamd"
     default_port = 783
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -16,5 +18,5 @@ class Command(ListenerCommand):
             "--allow-tell", action="store_true", help="let anyone who can connect add and remove samples"
         )
 
-    def conversation(self, options: dict[str, Any]) -> Conversation:
-        return Spamd(options["scene"], options["allow_tell"]).converse
+    def conversation(self, judge: Judge, options: dict[str, Any]) -> Conversation:
+        return Spamd(judge, options["allow_tell"]).converse

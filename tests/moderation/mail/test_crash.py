@@ -2,15 +2,12 @@
 
 import re
 import smtplib
-import subprocess
-import sys
 import threading
 from contextlib import ExitStack, suppress
 from itertools import count
 
 from benchmarks.servers import wait_for
-from tests.installation import ROOT
-from tests.mail_servers import is_listening
+from tests.mail_servers import is_listening, launched
 from tests.moderation.mail.mails import CLEAN, mail
 
 SET_UP = """
@@ -37,13 +34,6 @@ def test_killing_the_milter_while_it_holds_loses_no_mail(postfix, sink, installa
     site.run("shell", "-c", SET_UP.format(words=tmp_path / "words.txt"))
     numbers, accepted, refusals = count(), set(), []
 
-    def launch(*arguments):
-        process = processes.enter_context(
-            subprocess.Popen([sys.executable, ROOT / "manage.py", *arguments], env=site.env)
-        )
-        processes.callback(process.kill)
-        return process
-
     def send_until_refused():
         with suppress(smtplib.SMTPServerDisconnected), smtplib.SMTP("127.0.0.1", postfix.port, "sender.test") as client:
             try:
@@ -56,7 +46,7 @@ def test_killing_the_milter_while_it_holds_loses_no_mail(postfix, sink, installa
                 refusals.extend(code for code, _ in error.recipients.values())
 
     with ExitStack() as processes:
-        milter = launch("milter", "--port", str(postfix.milter_port))
+        milter = processes.enter_context(launched(site, "milter", "--port", postfix.milter_port))
         wait_for(lambda: is_listening(postfix.milter_port), 300)
         senders = [threading.Thread(target=send_until_refused) for _ in range(4)]
         for sender in senders:
@@ -67,7 +57,7 @@ def test_killing_the_milter_while_it_holds_loses_no_mail(postfix, sink, installa
             sender.join()
         assert refusals == [451] * 4 and not sink.mails
 
-        launch("worker", "delivery")
+        processes.enter_context(launched(site, "worker", "delivery"))
         held = int(site.run("shell", "-v0", "-c", PASS_ALL).stdout)
         wait_for(lambda: len(sink.mails) >= held)
     delivered = [int(re.search(rb"Subject: No. (\d+)", each.content)[1]) for each in sink.mails]

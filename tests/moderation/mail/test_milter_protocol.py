@@ -2,13 +2,15 @@ import random
 import socket
 import struct
 from contextlib import suppress
+from itertools import pairwise
 
 import pytest
 
 from benchmarks.servers import free_port
 from moderation.mail import milter, milter_protocol
-from moderation.mail.listener import ProtocolError, read_spool
-from moderation.mail.milter_protocol import Session, packet
+from moderation.mail.errors import ProtocolError
+from moderation.mail.judge import Judge
+from moderation.mail.milter_protocol import Session, packet, take_packets
 from tests.mail_servers import listening
 
 CONTINUE = packet(b"c")
@@ -32,7 +34,17 @@ def test_an_old_mta_gets_an_answer_to_each_step_and_its_spaces_back():
         "",
         ("BODY=8BITMIME",),
     )
-    assert read_spool(session.mail.spool) == b"Subject: one\r\n two\r\n\r\ntext\r\n"
+    assert session.mail.spool.read() == b"Subject: one\r\n two\r\n\r\ntext\r\n"
+
+
+def test_packets_are_the_same_however_the_stream_is_cut():
+    chance = random.Random(0)
+    sent = [(chance.randbytes(1), chance.randbytes(chance.randrange(9))) for _ in range(500)]
+    stream, unread, taken = b"".join(packet(*each) for each in sent), bytearray(), []
+    for start, end in pairwise([0, *sorted(chance.sample(range(len(stream)), 400)), len(stream)]):
+        unread += stream[start:end]
+        taken += take_packets(unread)
+    assert (taken, unread) == (sent, b"")
 
 
 def test_recipients_and_bytes_stop_at_their_limits(monkeypatch):
@@ -44,7 +56,7 @@ def test_recipients_and_bytes_stop_at_their_limits(monkeypatch):
     assert b"452" in session.receive(b"R", b"<b@example.test>\0")
     for _ in range(100):
         session.receive(b"B", b"12345")
-    assert session.mail.spool.tell() == 15
+    assert session.mail.spool.size == 15
 
 
 def test_any_packets_get_a_whole_answer_or_a_protocol_error():
@@ -65,7 +77,7 @@ def test_any_packets_get_a_whole_answer_or_a_protocol_error():
 def test_a_silent_or_senseless_client_is_dropped(monkeypatch, sent):
     monkeypatch.setattr(milter, "PACKET_SECONDS", 0.1)
     with (
-        listening(milter.Milter("mail").converse, free_port()) as port,
+        listening(milter.Milter(Judge("mail")).converse, free_port()) as port,
         socket.create_connection(("127.0.0.1", port), timeout=30) as client,
     ):
         client.sendall(sent)

@@ -9,6 +9,7 @@ import dkim
 import pytest
 from django.db import OperationalError
 
+from moderation.mail.judge import Judge
 from moderation.mail.milter import Milter
 from moderation.models import HeldMail, MailSource, Message, QueueItem, Sample, Scene
 from moderation.services.mail_release import release_due
@@ -19,7 +20,7 @@ from tests.moderation.mail.mails import CLEAN, DOUBTFUL, SPAM, decided_a_while_a
 
 @pytest.fixture(autouse=True)
 def milter(postfix, transactional_db, words):
-    with listening(Milter("mail").converse, postfix.milter_port):
+    with listening(Milter(Judge("mail")).converse, postfix.milter_port):
         yield
 
 

@@ -5,21 +5,21 @@ import subprocess
 import zlib
 
 import pytest
-from django.db import OperationalError
 
 from benchmarks.servers import free_port
 from moderation.engine.mail import mime
-from moderation.mail import listener, spamd, spamd_protocol
+from moderation.mail import listener, spamd, spamd_protocol, spool
+from moderation.mail.judge import Judge
 from moderation.mail.spamd import Spamd
 from moderation.models import HeldMail, MailRecord, Message, Sample
 from tests.conftest import need_program
-from tests.mail_servers import listening
+from tests.mail_servers import ask_spamd, listening
 from tests.moderation.mail.mails import CLEAN, DOUBTFUL, SPAM, mail, set_policy, too_deep
 
 
 @pytest.fixture
 def port(transactional_db, words):
-    with listening(Spamd("mail", allow_tell=True).converse, free_port()) as port:
+    with listening(Spamd(Judge("mail"), allow_tell=True).converse, free_port()) as port:
         yield port
 
 
@@ -27,13 +27,6 @@ def spamc(port, raw, *options):
     command = [need_program("spamc"), "-F", "/dev/null", "-d", "127.0.0.1", "-p", str(port), "-x", *options]
     done = subprocess.run(command, input=raw, capture_output=True, timeout=120)
     return done.returncode, done.stdout
-
-
-def ask(port, request):
-    with socket.create_connection(("127.0.0.1", port), timeout=60) as client:
-        client.sendall(request)
-        client.shutdown(socket.SHUT_WR)
-        return client.makefile("rb").read()
 
 
 def test_spamc_checks_and_reports(port):
@@ -62,7 +55,7 @@ def test_spamc_gets_the_mail_back_with_only_its_tags_changed(port, options):
 
 
 def test_mail_too_large_to_read_comes_back_whole(port, monkeypatch):
-    for module in (listener, mime):
+    for module in (spool, mime):
         monkeypatch.setattr(module, "MAX_MAIL_BYTES", 1000)
     raw = mail("long line\n" * 30_000)
     _, tagged = spamc(port, raw)
@@ -70,7 +63,7 @@ def test_mail_too_large_to_read_comes_back_whole(port, monkeypatch):
 
 
 def test_tell_teaches_corrects_and_forgets_only_where_it_is_switched_on(port):
-    with listening(Spamd("mail").converse, free_port()) as closed:
+    with listening(Spamd(Judge("mail")).converse, free_port()) as closed:
         assert spamc(closed, mail(CLEAN), "-L", "spam")[0] != 0
     assert not Sample.objects.exists()
     for label in ("spam", "ham"):
@@ -81,7 +74,7 @@ def test_tell_teaches_corrects_and_forgets_only_where_it_is_switched_on(port):
 
 
 def test_exims_version_gets_the_reply_that_it_scans_for(port):
-    reply = ask(
+    reply = ask_spamd(
         port, b"REPORT SPAMC/1.2\r\nUser: nobody\r\nContent-length: %d\r\n\r\n%b" % (len(mail(SPAM)), mail(SPAM))
     )
     assert reply.startswith(b"SPAMD/1.1 0 EX_OK\r\nSpam: True ; 10.0 / 5.0\r\n\r\nMenshen: block")
@@ -90,7 +83,7 @@ def test_exims_version_gets_the_reply_that_it_scans_for(port):
 def test_a_compressed_mail_is_read(port):
     packed = zlib.compress(mail(SPAM))
     head = b"CHECK SPAMC/1.5\r\nCompress: zlib\r\nContent-length: %d\r\n\r\n" % len(packed)
-    assert b"Spam: True" in ask(port, head + packed)
+    assert b"Spam: True" in ask_spamd(port, head + packed)
 
 
 def test_bad_requests_get_an_error_and_store_nothing(port, monkeypatch):
@@ -106,22 +99,16 @@ def test_bad_requests_get_an_error_and_store_nothing(port, monkeypatch):
         zipped + zlib.compress(bytes(20_000)): 65,
         b"TELL SPAMC/1.5\r\nSet: local\r\nMessage-class: maybe\r\n\r\n": 76,
     }
-    assert {request: int(re.fullmatch(rb"SPAMD/1.0 (\d+) .+\r\n", ask(port, request))[1]) for request in codes} == codes
+    assert {
+        request: int(re.fullmatch(rb"SPAMD/1.0 (\d+) .+\r\n", ask_spamd(port, request))[1]) for request in codes
+    } == codes
     assert not Message.objects.exists()
-    assert b"Spam: False" in ask(port, check + b"\r\n")
-
-
-def test_a_database_failure_is_temporary(port, monkeypatch):
-    def fail(*_):
-        raise OperationalError("database is locked")
-
-    monkeypatch.setattr(spamd, "filter_mail", fail)
-    assert ask(port, b"CHECK SPAMC/1.5\r\n\r\nhello") == b"SPAMD/1.0 75 EX_TEMPFAIL\r\n"
+    assert b"Spam: False" in ask_spamd(port, check + b"\r\n")
 
 
 def test_slow_and_surplus_connections_are_closed(monkeypatch):
     monkeypatch.setattr(listener, "MAX_CONNECTIONS", 1)
-    with listening(Spamd("mail").converse, free_port()) as port:
+    with listening(Spamd(Judge("mail")).converse, free_port()) as port:
         with socket.create_connection(("127.0.0.1", port), timeout=30) as first:
             with socket.create_connection(("127.0.0.1", port), timeout=30) as surplus:
                 assert surplus.recv(1) == b""

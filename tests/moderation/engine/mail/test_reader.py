@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from moderation.engine.limits import MAX_HTML_TAGS, MAX_MAIL_BYTES, MAX_MAIL_DEPTH, MAX_TEXT_LENGTH
-from moderation.engine.mail import Attachment, MailTooComplex, read_mail
+from moderation.engine.mail import Attachment, MailTooComplex, read_headers, read_mail
 
 ADVERT = "本公司长期代开各类发票，欢迎来电咨询"
 TRADITIONAL = "本公司長期代開各類發票，歡迎來電諮詢"
@@ -41,9 +41,8 @@ def test_a_mail_is_read_into_its_fields():
     )
     assert (mail.subject, mail.body, mail.problem) == ("Your prize", "Claim it or http://b.example.", None)
     assert (mail.sender_address, mail.recipients) == ("eve@evil.example", ("li@example.com", "wu@example.com"))
-    assert mail.links == ("http://evil.example/?a=1&b", "http://b.example")
     assert mail.attachments == (Attachment("发票.pdf", "application/pdf", 3), Attachment("a;b.txt", "text/plain", 9))
-    for piece in (mail.subject, mail.body, mail.links[0], "发票.pdf", mail.sender, "in a file", "mime:html"):
+    for piece in (mail.subject, mail.body, "evil.example/?a=1&b", "发票.pdf", mail.sender, "in a file", "mime:html"):
         assert piece in mail.text
 
 
@@ -124,9 +123,15 @@ def test_html_is_reduced_to_what_is_seen(markup, seen):
     assert html(markup).body == seen
 
 
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+def test_the_headers_alone_end_at_the_first_blank_line(newline):
+    assert read_headers(newline.join([b"To: a@b", b"Subject: one", b" two", b"", b"Cc: c@d"])).recipients == ("a@b",)
+    assert read_headers(newline.join([b"X: y", b"Subject: one", b" two"])).text == "one two"
+    assert read_headers(newline + b"Subject: body").text == ""
+
+
 def test_link_targets_survive_decoys():
     mail = html(f"<a title='href=no' {'x ' * 9000} HREF = 'http://{'u' * 200}@evil.example'><a href=#top><a href>")
-    assert len(mail.links) == 1
     assert mail.text == "http://evil.example\nmime:html"
 
 
