@@ -2,13 +2,15 @@
 
 import logging
 import os
+from functools import partial
 from typing import Any
 
-from celery import Celery, Task, signals
+from celery import Celery, Task, beat, signals
 from django.conf import settings
 from django.db import connection
 
 from menshen.support.database import DATABASE_ERRORS
+from menshen.support.wake import send_now
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "menshen.settings")
 
@@ -37,6 +39,13 @@ class Sweep(Task):
             connection.close()
 
 
+class Scheduler(beat.Scheduler):
+    """Celery's default keeps a pickle on disk. Here what is due follows from the database."""
+
+    def apply_entry(self, entry: beat.ScheduleEntry, producer: Any = None) -> None:
+        send_now(entry.task, partial(app.send_task, **entry.options))  # Celery would log two stacks for each failure
+
+
 app = Celery("menshen", include=["moderation.tasks"], task_cls=Sweep)
 app.conf.update(
     accept_content=["json"],
@@ -45,8 +54,7 @@ app.conf.update(
     task_routes={task: {"queue": queue} for task, (queue, _) in TASKS.items()},
     worker_enable_remote_control=False,
     broker_connection_max_retries=None,
-    # The default scheduler keeps a pickle on disk; what is due follows from the database instead.
-    beat_scheduler="celery.beat:Scheduler",
+    beat_scheduler="menshen.celery:Scheduler",
     beat_schedule={
         task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
         for task, (_, seconds) in TASKS.items()

@@ -15,6 +15,8 @@ QUOTABLE = {
     "RedisError",
     "ImproperlyConfigured",
     "Refusal",
+    "SnapshotError",
+    "ModelError",
 }
 SECRET = re.compile(r"\b(?:msk|whsec)_[\w+/=]+|(?<=://)[^/\s]*(?=@)")
 

@@ -26,12 +26,18 @@ def _send_soon(task: str) -> None:
 
     if task not in _unsent:
         _unsent.add(task)
-        _sender.submit(_send, task, app.send_task)
+        _sender.submit(_send_and_pause, task, app.send_task)
 
 
-def _send(task: str, send_task: Callable[..., object]) -> None:
-    global _broker_is_down
+def _send_and_pause(task: str, send_task: Callable[..., object]) -> None:
     _unsent.discard(task)
+    send_now(task, send_task)
+    time.sleep(PAUSE_SECONDS)  # one wake-up then stands for all the work that came meanwhile
+
+
+def send_now(task: str, send_task: Callable[..., object]) -> None:
+    """Never raises, and logs only the first failure of an outage."""
+    global _broker_is_down
     try:
         send_task(task, ignore_result=True)
         _broker_is_down = False
@@ -39,4 +45,3 @@ def _send(task: str, send_task: Callable[..., object]) -> None:
         if not _broker_is_down:
             logger.warning("The broker did not take %s, so a later sweep will do its work: %s", task, error)
         _broker_is_down = True
-    time.sleep(PAUSE_SECONDS)  # one wake-up then stands for all the work that came meanwhile

@@ -49,7 +49,7 @@ def _backlogs() -> Iterator[Metric]:
     yield _gauge("pending_oldest_seconds", "The age of the oldest.", [], [(_age(monitoring.oldest_pending()),)])
 
     rows = QueueItem.objects.values_list("scene").annotate(count=Count("*"), oldest=Min("queued_at"))
-    queues = {slug: (0, 0.0) for slug in Scene.objects.values_list("slug", flat=True)}
+    queues = dict.fromkeys(Scene.objects.values_list("slug", flat=True), (0, 0.0))
     queues |= {slug: (count, _age(oldest)) for slug, count, oldest in rows}
     yield _gauge("queue_items", "Items that wait for a reviewer.", ["scene"], ((s, q[0]) for s, q in queues.items()))
     yield _gauge("queue_oldest_seconds", "The age of the oldest.", ["scene"], ((s, q[1]) for s, q in queues.items()))
