@@ -157,7 +157,7 @@ def database(home: Path) -> dict[str, Any]:
 def _postgres(url: str) -> dict[str, Any]:
     with suppress(ValueError):
         if _is_url(url, "postgres", "postgresql"):
-            given = environ.Env.db_url_config(url)
+            given = environ.Env.db_url_config(url, engine="menshen.support.postgres")
             options = POSTGRES_TIMEOUTS | given.get("OPTIONS", {})
             if 0 < len(given["NAME"]) < 64 or "service" in options:
                 return {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True, **given, "OPTIONS": options}
