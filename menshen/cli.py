@@ -29,3 +29,5 @@ def main() -> None:
         execute_from_command_line(sys.argv)
     except DatabaseError as error:  # from Django's own commands, such as `migrate`
         sys.exit(f"menshen: {explain_failure(error)}")
+    finally:
+        gc.freeze()  # or the exit would walk every imported object, which takes a fifth of a short command's time

@@ -72,7 +72,7 @@ class Child:
 
 
 def supervise(commands: Sequence[Sequence[str]], *, is_ready: Callable[[], bool], on_ready: Callable[[], None]) -> None:
-    """Keep a child running for each command, until Ctrl-C or a signal to end."""
+    """Keep a child running for each command, until Ctrl-C or a signal to end. The first starts alone."""
     stopping = announced = False
 
     def stop(number: int, frame: FrameType | None) -> None:
@@ -82,12 +82,13 @@ def supervise(commands: Sequence[Sequence[str]], *, is_ready: Callable[[], bool]
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup keeps its meaning
             signal.signal(number, stop)
-    children = [Child(arguments) for arguments in commands]
+    children = [Child(commands[0])]
     try:
         while not stopping:
             for child in children:
                 child.keep_alive()
             if not announced and is_ready():
+                children += map(Child, commands[1:])  # sooner, they would take its share of the cores
                 on_ready()
                 announced = True
             time.sleep(0.1)

@@ -13,11 +13,11 @@ from django.core.management.base import CommandError
 from django.db import connection
 
 from menshen.celery import DELIVERY, SCORING, TRAINING
-from menshen.supervisor import run_once, supervise
+from menshen.supervisor import supervise
 from menshen.support import commands
 from menshen.support.wake import wake
 from moderation.demo.folder import enter_demo
-from moderation.services import first_run, runs
+from moderation.services import first_run, runs, warming
 from moderation.services.keys import find_grant
 
 HOST = "127.0.0.1"
@@ -38,9 +38,7 @@ class Command(commands.Command):
         with _only_start():
             _check_free(port)
             call_command("migrate", verbosity=0, skip_checks=True)
-            if not any((settings.HOME / "cache").iterdir()):
-                self.stderr.write("The first start builds tables and compiles the matcher, which takes a while.", str)
-                run_once(["warm_up"])  # apart, since a process keeps the memory that this takes
+            warming.build_apart()
             first_run.fill_empty_lexicon()
             wake(runs.TASK)  # catches up on a missed night
             connection.close()
