@@ -1,6 +1,7 @@
 """The milter listener."""
 
 import asyncio
+import socket
 from dataclasses import dataclass
 
 from moderation.mail import milter_protocol as protocol
@@ -23,7 +24,7 @@ class Milter:
         session, unread, patience = protocol.Session(), bytearray(), PACKET_SECONDS
         try:
             while True:
-                for command, data in await _read_packets(reader, unread, patience):
+                for command, data in await _read_packets(reader, writer, unread, patience):
                     if command == protocol.QUIT:
                         return
                     if command == protocol.END_OF_MAIL:
@@ -51,10 +52,13 @@ class Milter:
         return session.final_answer(filtered.fate, tags_for(filtered))
 
 
-async def _read_packets(reader: asyncio.StreamReader, unread: bytearray, patience: float) -> list[tuple[bytes, bytes]]:
+async def _read_packets(
+    reader: asyncio.StreamReader, writer: asyncio.StreamWriter, unread: bytearray, patience: float
+) -> list[tuple[bytes, bytes]]:
     """All the packets that have come, and at least one. `unread` keeps the start of the next."""
     async with asyncio.timeout(PACKET_SECONDS if unread else patience) as limit:
         while chunk := await reader.read(CHUNK_BYTES):
+            _acknowledge(writer)
             starts_packet = not unread
             unread += chunk
             if packets := protocol.take_packets(unread):
@@ -62,3 +66,9 @@ async def _read_packets(reader: asyncio.StreamReader, unread: bytearray, patienc
             if starts_packet:
                 limit.reschedule(asyncio.get_running_loop().time() + PACKET_SECONDS)
     raise asyncio.IncompleteReadError(b"", None)
+
+
+def _acknowledge(writer: asyncio.StreamWriter) -> None:
+    """After a packet that gets no answer, Postfix sends no more until TCP acknowledges it, which Linux delays 40 ms."""
+    if hasattr(socket, "TCP_QUICKACK") and not writer.is_closing():
+        writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)

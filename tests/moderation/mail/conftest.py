@@ -1,7 +1,16 @@
 import pytest
+from django.db import connections
 
+from moderation.mail import judge
 from moderation.models import Scene
 from tests.mail_servers import Postfix, Sink
+
+
+@pytest.fixture(autouse=True, scope="package")
+def judge_disconnects():
+    """PostgreSQL does not drop a database that is in use."""
+    yield
+    judge._thread.submit(connections.close_all).result()
 
 
 @pytest.fixture(scope="package")
