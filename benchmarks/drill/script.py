@@ -14,6 +14,7 @@ from benchmarks.drill.faults import PATIENCE, Faults, active, reported_versions,
 from benchmarks.drill.traffic import BANNED, MARK, Traffic
 from benchmarks.servers import wait_for
 from moderation.models import Client, Run, Webhook
+from moderation.services.first_run import fill_empty_lexicon
 
 COPIES = 2
 SENDERS = 4
@@ -37,6 +38,7 @@ def skip_tonight() -> None:
 
 
 def drill(site: Cluster, options: Namespace) -> audit.Findings:
+    fill_empty_lexicon()
     for seed in (2, 3):
         site.command("import_samples", write_samples(site, seed, 1000))
         site.command("train")
@@ -52,12 +54,13 @@ def drill(site: Cluster, options: Namespace) -> audit.Findings:
     )
     started = time.monotonic()
     for fault in [*faults.round, *faults.once]:
+        traffic.let_through(200)
         faults.inflict(fault)
         print(f"{time.monotonic() - started:4.0f} s, {len(traffic.answers):7,} messages: {fault.__name__}", flush=True)
     rounds = cycle(faults.round)
     while len(traffic.answers) < options.messages:
         faults.inflict(next(rounds))
-        time.sleep(1)
+        traffic.let_through(1000)
     traffic.stop()
     with suppress(TimeoutError):
         wait_for(audit.is_settled, PATIENCE)

@@ -6,6 +6,7 @@ from random import Random
 from typing import Any
 
 from benchmarks.drill.client import Api
+from benchmarks.servers import wait_for
 from moderation.demo.texts import Writer
 
 BANNED = "违禁演习词"
@@ -29,6 +30,10 @@ class Traffic:
         self._threads = [threading.Thread(target=self._send, args=[Random(n)], daemon=True) for n in range(senders)]
         for thread in self._threads:
             thread.start()
+
+    def let_through(self, messages: int) -> None:
+        goal = len(self.answers) + messages
+        wait_for(lambda: len(self.answers) >= goal)
 
     def stop(self) -> None:
         self._stopping.set()
