@@ -135,7 +135,7 @@ def installation(install):
 @pytest.fixture(scope="module")
 def browser():
     # Not for the whole session: while Playwright runs, nothing else can start an event loop in this thread.
-    chromium = need_program("chromium", "chromium-browser", "google-chrome")
+    chromium = need_program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         expect.set_options(timeout=20_000)
         yield playwright.chromium.launch(executable_path=chromium)
