@@ -2,6 +2,8 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from menshen.support.fields import BlobField
+
 
 class ModelVersion(models.Model):
     """An immutable trained model. `data` is an .npz file that carries its own format number."""
@@ -13,7 +15,7 @@ class ModelVersion(models.Model):
     summary = models.JSONField()
     comparison = models.JSONField(null=True)  # with the model that was active, on the hold-out
     checksum = models.CharField(max_length=64)
-    data = models.BinaryField()
+    data = BlobField()
 
     class Meta:
         ordering = ["-pk"]

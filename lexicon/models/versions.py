@@ -2,6 +2,8 @@ from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from menshen.support.fields import BlobField
+
 
 class Edit(models.TextChoices):
     ADD = "add", _("Add an entry")
@@ -28,7 +30,7 @@ class LexiconVersion(models.Model):
     change_count = models.PositiveIntegerField(_("changes"))
     format = models.PositiveSmallIntegerField()
     checksum = models.CharField(max_length=64)
-    data = models.BinaryField()
+    data = BlobField()
 
     class Meta:
         ordering = ["-number"]

@@ -96,7 +96,9 @@ def undo_step(step: int, *, reviewer: User) -> list[UUID]:
 def drop_old_receipts() -> None:
     recent = Decision.objects.filter(pk=OuterRef("pk"), created_at__gte=timezone.now() - UNDO_WINDOW)
     if old := list(Receipt.objects.filter(~Exists(recent)).values_list("pk", flat=True)[:5000]):
-        Receipt.objects.filter(pk__in=old).delete()
+        with transaction.atomic():
+            lock_decisions()
+            Receipt.objects.filter(pk__in=old).delete()
 
 
 def _receipts_of(reviewer: User) -> QuerySet[Receipt]:

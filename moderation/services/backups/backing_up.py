@@ -50,10 +50,10 @@ def _check_free(path: Path, overwrite: bool) -> None:
 
 
 def _copy(table: Table, archive: ZipFile, advance: Advance) -> StoredTable:
-    database, name, columns = current_database(), table._meta.db_table, list(fields_of(table))
-    with closing(database.read(name, columns)) as rows:
-        count = write_table(archive, name, _reported(rows, advance))
-    return StoredTable(columns, count, database.last_id(table) if table._meta.auto_field else 0)
+    database = current_database()
+    with closing(database.read(table)) as rows:
+        count = write_table(archive, table._meta.db_table, _reported(rows, advance))
+    return StoredTable(list(fields_of(table)), count, database.last_id(table) if table._meta.auto_field else 0)
 
 
 def _reported(rows: Iterable[Row], advance: Advance) -> Iterator[Row]:

@@ -6,18 +6,24 @@ from datetime import datetime
 from typing import Any
 
 from django.db import connection
+from django.db.models import BinaryField
 
 from menshen.support.database import DATABASE_ERRORS
 from moderation.services.backups.archive import Row
-from moderation.services.backups.schema import Table
+from moderation.services.backups.schema import Table, fields_of
 
 
 class Sqlite:
     begin_snapshot = "BEGIN DEFERRED"  # Django's transactions are IMMEDIATE, and would stop every writer
 
-    def read(self, table: str, columns: Sequence[str]) -> Generator[Row, None, None]:
+    def read(self, table: Table) -> Generator[Row, None, None]:
+        # Damage can turn bytes into text, which must not spoil the whole backup.
+        columns = (
+            f"CAST({quoted(column)} AS BLOB)" if isinstance(field, BinaryField) else quoted(column)
+            for column, field in fields_of(table).items()
+        )
         with connection.cursor() as cursor:
-            cursor.execute(f"SELECT {quoted(*columns)} FROM {quoted(table)}")
+            cursor.execute(f"SELECT {', '.join(columns)} FROM {quoted(_name(table))}")
             yield from cursor
 
     def load(self, table: str, columns: Sequence[str], values: Sequence[Sequence[Any]]) -> None:
@@ -54,9 +60,9 @@ class Sqlite:
 class Postgres:
     begin_snapshot = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL statement_timeout = 0"
 
-    def read(self, table: str, columns: Sequence[str]) -> Generator[Row, None, None]:
+    def read(self, table: Table) -> Generator[Row, None, None]:
         with connection.cursor() as cursor, connection.wrap_database_errors:
-            yield from cursor.stream(f"SELECT {quoted(*columns)} FROM {quoted(table)}")
+            yield from cursor.stream(f"SELECT {quoted(*fields_of(table))} FROM {quoted(_name(table))}")
 
     def load(self, table: str, columns: Sequence[str], values: Sequence[Sequence[Any]]) -> None:
         statement = f"COPY {quoted(table)} ({quoted(*columns)}) FROM STDIN"

@@ -1,6 +1,7 @@
 from random import Random
 
 import pytest
+from django.db import connection
 
 from lexicon.engine.snapshot import Listing, differences
 from lexicon.models import AllowedPhrase, Change, Entry, LexiconVersion
@@ -56,6 +57,14 @@ def test_a_damaged_version_is_refused_and_the_next_edit_mends_it():
         roll_back(LexiconVersion.objects.get(pk=2), author=None)
     update_entries(Entry.objects.all(), author=None, action="review")
     assert hits("香烟，赌博") == ["香烟", "赌博"]
+
+
+@pytest.mark.only_on("sqlite")
+def test_a_version_whose_bytes_have_turned_into_text_is_only_damaged():
+    add("香烟")
+    add("赌博")
+    connection.cursor().execute("UPDATE lexicon_lexiconversion SET data = data || 'x' WHERE number = 2")
+    assert hits("香烟，赌博") == ["香烟"]
 
 
 def test_with_no_readable_version_the_entries_serve():

@@ -4,8 +4,11 @@ import pytest
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
-from moderation.models import Attempt, Delivery, Message, Run, Sample, SampleImport, Webhook
+from menshen.support.errors import Refusal
+from moderation.engine.records import Record
+from moderation.models import Attempt, Delivery, Message, Run, Sample, SampleImport, Scene, Webhook
 from moderation.services import housekeeping
+from moderation.services.sample_imports import import_samples
 from tests.moderation.console.site import arrive
 
 pytestmark = pytest.mark.django_db
@@ -49,3 +52,13 @@ def test_expired_sessions_and_abandoned_imports_go():
         Sample.objects.create(scene_id="default", batch=batch, text=key)
     housekeeping.clean_up()
     assert (Session.objects.get().pk, Sample.objects.get().text) == ("new", "new")
+
+
+def test_an_import_that_counts_as_abandoned_cannot_finish():
+    def stalling():
+        yield Record(text="你好", label="ham")
+        SampleImport.objects.update(alive_at=ago(1))
+
+    with pytest.raises(Refusal, match="given up"):
+        import_samples(stalling(), Scene.objects.get(slug="default"), source="a slow pipe")
+    assert not Sample.objects.exists()

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.db import connection
 
 from classifier.models import Activation, ModelVersion
 from classifier.services import KEPT_LIVE, KEPT_NEWEST, activate_model, active_versions, load_active_model
@@ -82,7 +83,7 @@ def test_a_fresh_process_serves_the_versions_before_the_damaged_ones(
 ):
     list_word("香烟"), list_word("赌博")
     [first], [second] = stored(), copies(1)
-    ModelVersion.objects.filter(pk=second).update(data=b"damaged")
+    connection.cursor().execute("UPDATE classifier_modelversion SET data = 'damaged' WHERE id = %s", [second])
     LexiconVersion.objects.filter(pk=2).update(data=b"damaged")
     command("backup", tmp_path / "backup.zip")
     installation.run("restore", tmp_path / "backup.zip")
