@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import httpx
+import psutil
 from django.conf import settings
 
 from benchmarks.servers import free_port, wait_for
@@ -16,20 +17,11 @@ from benchmarks.servers import free_port, wait_for
 ROOT = Path(__file__).resolve().parents[1]
 
 
-def descendants(pid):
-    """The command line of each process below `pid`, by process id."""
-    table = subprocess.run(["ps", "-ww", "-Ao", "pid=,ppid=,args="], capture_output=True, text=True, check=True).stdout
-    rows = [line.split(None, 2) for line in table.splitlines()]
-    found, parents = {}, {pid}
-    while children := {int(child): args for child, parent, args in rows if int(parent) in parents}:
-        found |= children
-        parents = set(children)
-    return found
-
-
-def is_running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
-    return bool(state) and not state.startswith("Z")
+def is_running(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 class Installation:
@@ -76,11 +68,12 @@ class Installation:
         return (self.folder / "start.log").read_text()
 
     def children(self):
-        return descendants(self.process.pid)
+        return psutil.Process(self.process.pid).children(recursive=True)
 
     def child(self, name):
-        """The process id of a supervised child, such as "worker scoring"."""
-        return min(pid for pid, command in self.children().items() if f"menshen.child {name}" in command)
+        """A supervised child, such as "worker scoring"."""
+        supervised = psutil.Process(self.process.pid).children()
+        return next(child for child in filter(is_running, supervised) if " ".join(child.cmdline()).endswith(name))
 
     def stop(self):
         if self.process and self.process.poll() is None:
@@ -88,9 +81,9 @@ class Installation:
             self.process.wait(30)
 
     def kill_everything(self):
-        for pid in [self.process.pid, *self.children()]:
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
+        for process in [self.process, *self.children()]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
         self.process.wait()
 
     def call(self, path, body=None, *, method=None, key=None):

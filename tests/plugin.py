@@ -48,8 +48,10 @@ def databases_of(test):
 def pytest_collection_modifyitems(config, items):
     config.hook.pytest_deselected(items=[test for test in items if settings.TEST_DATABASE not in databases_of(test)])
     items[:] = [test for test in items if settings.TEST_DATABASE in databases_of(test)]
-    # Real installations take longest. With them first, the parallel processes finish together.
-    items.sort(key=lambda test: (bool(test.get_closest_marker("alone")), "install" not in test.fixturenames))
+    # A file goes whole to one process. With the slowest first the processes finish together, and then one runs alone.
+    slow = {test.path for test in items if "install" in test.fixturenames}
+    alone = {test.path for test in items if test.get_closest_marker("alone")}
+    items.sort(key=lambda test: (test.path in alone, test.path not in slow, test.path))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -100,7 +99,7 @@ def test_a_stuck_receiver_delays_no_scoring_and_a_killed_sender_loses_no_event(s
     sent = {site.score_later("你好", key=key)["id"]}
     wait_for(lambda: receiver.requests)
     sent |= {site.score_later("你好", key=key)["id"] for _ in range(3)}
-    os.kill(site.child("worker delivery"), signal.SIGKILL)
+    site.child("worker delivery").kill()
     receiver.stop()
     receiver.requests.clear()
     receiver.start()

@@ -1,9 +1,7 @@
 """The real processes, from `start` to Ctrl-C."""
 
 import json
-import os
 import re
-import signal
 import socket
 import stat
 import subprocess
@@ -26,10 +24,10 @@ def test_start_is_safe_restarts_a_child_and_loses_nothing_to_kill_9(installation
         assert stat.S_IMODE((site.home / private).stat().st_mode) == 0o600
     assert "already running" in site.run("start", "--port", free_port(), check=False).stderr
 
-    os.kill(site.child("worker scoring"), signal.SIGKILL)
+    site.child("worker scoring").kill()
     assert site.score_later("低价香烟")["action"] == "review"
 
-    os.kill(site.child("worker scoring"), signal.SIGSTOP)
+    site.child("worker scoring").suspend()
     accepted = site.call("/api/v1/messages", {"text": "代开发票"})[1]
     site.kill_everything()
     for wake_up in (site.home / "broker").iterdir():
