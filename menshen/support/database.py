@@ -77,17 +77,19 @@ def insert_rows(model: type[models.Model], columns: tuple[str, ...], rows: Itera
 
 def update_rows(model: type[models.Model], columns: tuple[str, ...], rows: Sequence[tuple[Any, ...]]) -> None:
     """Like `insert_rows`, for texts, numbers and flags in rows that exist. Each row ends with its primary key."""
+    key = str(model._meta.pk.column)
     table, *names = map(connection.ops.quote_name, (model._meta.db_table, *columns))
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
-            records = [dict(zip((*columns, "id"), row, strict=True)) for row in rows]
+            records = [dict(zip((*columns, key), row, strict=True)) for row in rows]
             cursor.execute(
                 f"UPDATE {table} SET {', '.join(f'{name} = given.{name}' for name in names)}"
-                f" FROM json_populate_recordset(NULL::{table}, %s) AS given WHERE {table}.id = given.id",
+                f" FROM json_populate_recordset(NULL::{table}, %s) AS given WHERE {table}.{key} = given.{key}",
                 [msgspec.json.encode(records).decode()],
             )
         else:
-            cursor.executemany(f"UPDATE {table} SET {', '.join(f'{name} = %s' for name in names)} WHERE id = %s", rows)
+            assignments = ", ".join(f"{name} = %s" for name in names)
+            cursor.executemany(f"UPDATE {table} SET {assignments} WHERE {key} = %s", rows)
 
 
 @cache

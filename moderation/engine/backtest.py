@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import NamedTuple
 
 import msgspec
@@ -59,9 +60,10 @@ def backtest(
     for batch in batches:
         lexicon = lexicon or Lexicon(Snapshot(enabled, tuple(allowed)), 0)  # with no samples, it is never built
         found = lexicon.matcher.find_many([text for text, _, _ in batch])
-        for (text, is_spam, scene), hits in zip(batch, found, strict=True):
-            result.spam_total += is_spam
-            result.ham_total += not is_spam
+        spam = sum(is_spam for _, is_spam, _ in batch)
+        result.spam_total += spam
+        result.ham_total += len(batch) - spam
+        for (text, is_spam, scene), hits in compress(zip(batch, found, strict=True), found):
             first_hits = {hit.word: hit for hit in reversed(hits) if lexicon.applies(hit.word, scene)}
             for word, hit in first_hits.items():
                 tally = result.tallies.setdefault(word, Tally())

@@ -11,6 +11,8 @@ from lexicon.engine.detectors import Detection, detect_many
 from moderation.engine.policy import ACTIONS, Policy, Ruling, apply_ruling, weigh_hits
 from moderation.engine.verdict import DETECTOR, Clue, Hit, HitAction, Point, Verdict, Versions, Zone
 
+_ZONES = cast(tuple[Zone, ...], ZONES)
+
 
 @dataclass(frozen=True, slots=True)
 class Scorer:
@@ -50,7 +52,6 @@ def moderate(
 def _score(texts: Sequence[str], scorer: Scorer, versions: Versions) -> list[Verdict]:
     model = scorer.model
     scores = model.score(texts, scorer.thresholds)
-    zones = cast(tuple[Zone, ...], ZONES)
     actions = (*ACTIONS[:2], "review" if scorer.borrowed else "block")
     columns = (
         scores.action,
@@ -68,7 +69,7 @@ def _score(texts: Sequence[str], scorer: Scorer, versions: Versions) -> list[Ver
             score,
             (model.categories[category],) if action and category >= 0 else (),
             (),
-            Point(x, y, scores.z, distance, zones[zone]),
+            Point(x, y, scores.z, distance, _ZONES[zone]),
             model.layer_names[layer],
             versions,
         )
@@ -85,7 +86,8 @@ def _hits(text: str, matches: list[Match], detections: list[Detection], lexicon:
             Hit(match.word, text[match.start : match.end], match.start, match.end, match.kind, entry.category, action)
         )
     if detections:
-        for name, start, end in ((found.detector, found.start, found.end) for found in detections):
+        for found in detections:
+            name, start, end = found.detector, found.start, found.end
             hits.append(Hit(name, text[start:end], start, end, DETECTOR, "contact", policy.detectors[name]))
         hits.sort(key=lambda hit: (hit.start, hit.end))
     return hits

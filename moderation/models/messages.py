@@ -13,7 +13,7 @@ from moderation.engine.verdict import Verdict
 from moderation.models.clients import Client
 from moderation.models.scenes import Scene
 
-_decode_verdict = msgspec.json.Decoder(Verdict).decode
+decode_verdict = msgspec.json.Decoder(Verdict).decode
 
 
 class Action(models.TextChoices):
@@ -94,7 +94,7 @@ class Message(models.Model):
 
     @property
     def verdict(self) -> Verdict | None:
-        return _decode_verdict(self.verdict_json) if self.verdict_json else None
+        return decode_verdict(self.verdict_json) if self.verdict_json else None
 
 
 class EntryHit(models.Model):

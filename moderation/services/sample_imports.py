@@ -7,14 +7,15 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from menshen.support.database import chunks, insert_rows, stored_now, update_rows
+from menshen.support.database import insert_rows, stored_now, update_rows
 from menshen.support.errors import Refusal
-from moderation.engine.records import Record
+from moderation.engine.records import Record, in_batches
 from moderation.engine.text import digest, storable
 from moderation.models import Label, Sample, SampleImport, Scene
 from moderation.services.decisions import lock_decisions
 
-CHUNK = 2000
+# Each commit rewrites the pages of the digests' index that it touched, so at 2,000 a large import costs half more.
+CHUNK = 10_000
 ABANDONED_AFTER = timedelta(hours=1)
 
 
@@ -34,7 +35,7 @@ def import_samples(records: Iterable[Record], scene: Scene, *, source: str) -> I
     discard_abandoned_imports()
     staging = _Staging(SampleImport.objects.create(source=storable(source)), scene)
     try:
-        for chunk in chunks(records, CHUNK):
+        for chunk in in_batches(records, CHUNK):
             staging.add(chunk)
         staging.finish()
     except BaseException:
@@ -126,7 +127,9 @@ class _Staging:
             self.counts.corrected += 1
 
     def _update_batch(self, **fields: object) -> None:
-        if not SampleImport.objects.filter(pk=self.batch.pk).update(**fields):
+        # One that counts as abandoned may already have lost some of its samples.
+        alive = SampleImport.objects.filter(pk=self.batch.pk, alive_at__gte=timezone.now() - ABANDONED_AFTER)
+        if not alive.update(**fields):
             raise Refusal("The import stood still for over an hour and was given up. Nothing was added.")
 
 

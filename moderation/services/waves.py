@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Count, F
 from django.db.models.functions import Left
 
-from menshen.support.database import insert_rows
+from menshen.support.database import insert_rows, update_rows
 from moderation.engine.waves.differences import addresses
 from moderation.engine.waves.grouping import MAX_LENGTH, Outline, join_wave, keys_of, outlines
 from moderation.models import Message, QueueItem, Reason
@@ -72,17 +72,15 @@ def _firsts(keys: Iterable[int]) -> dict[int, tuple[UUID, Outline]]:
 def _store(waves: dict[UUID, UUID], new_keys: dict[int, UUID]) -> None:
     lock_decisions()
     # Some may have been decided, erased or grouped meanwhile.
-    items = {item.pk: item for item in QueueItem.objects.filter(pk__in=waves) if item.wave is None}
-    for item in items.values():
-        item.wave, item.turn, item.doublings = waves[item.pk], turn_of(item.queued_at, item.risk), 0
-    changed = ["wave", "turn", "doublings"]
-    QueueItem.objects.bulk_create(items.values(), update_conflicts=True, update_fields=changed, unique_fields=["pk"])
+    items = QueueItem.objects.filter(pk__in=waves).values_list("pk", "wave", "queued_at", "risk")
+    turns = {pk: turn_of(queued_at, risk) for pk, wave, queued_at, risk in items if wave is None}
+    changes = [(waves[pk].hex, turn, 0, pk.hex) for pk, turn in turns.items()]
+    update_rows(QueueItem, ("wave", "turn", "doublings"), changes)
 
-    stored_id = Message._meta.pk.get_db_prep_value
-    rows = {key: stored_id(wave, connection) for key, wave in new_keys.items() if wave in items}
+    rows = {key: wave.hex for key, wave in new_keys.items() if wave in turns}
     WaveKey.objects.filter(pk__in=rows).delete()
     insert_rows(WaveKey, ("key", "message_id"), rows.items())
-    _move_up({waves[pk] for pk in items if waves[pk] != pk})
+    _move_up({waves[pk] for pk in turns if waves[pk] != pk})
 
 
 def _move_up(grown: set[UUID]) -> None:

@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -18,6 +18,8 @@ from moderation.engine.records.labels import COLUMNS, Label, parse_label, sample
 from moderation.engine.records.mailboxes import read_mails
 from moderation.engine.records.paths import STDIN, files_under
 from moderation.engine.records.sources import Meter, Source, unpack
+
+BATCH_CHARACTERS = 1_000_000
 
 
 class Record(msgspec.Struct, frozen=True):
@@ -47,6 +49,25 @@ def read_records(
         else:
             for table in read_tables(source.name, source.chunks(), COLUMNS, samples_without_header):
                 yield from _table_records(table, labeller)
+
+
+def in_batches(records: Iterable[Record], size: int) -> Iterator[list[Record]]:
+    """Up to `size` records at a time, and fewer when they are long."""
+    batch: list[Record] = []
+    characters = 0
+    try:
+        for record in records:
+            batch.append(record)
+            characters += len(record.text)
+            if len(batch) >= size or characters >= BATCH_CHARACTERS:
+                yield batch
+                batch, characters = [], 0
+    except InputError:
+        if batch:  # every record before the bad one is still handed on
+            yield batch
+        raise
+    if batch:
+        yield batch
 
 
 @dataclass(frozen=True, slots=True)
