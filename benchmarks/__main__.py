@@ -10,13 +10,14 @@ import tempfile
 import time
 import traceback
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.servers import Postgres, Redis
-from benchmarks.speed import judging, learning, mail, pages, starting
+from benchmarks.speed import exports, judging, learning, mail, pages, starting
 from benchmarks.speed.costs import Row
-from benchmarks.speed.inputs import SIZES
+from benchmarks.speed.inputs import SIZES, TENFOLD
 from benchmarks.speed.site import Site
 from benchmarks.speed.table import Table
 
@@ -29,13 +30,16 @@ FEATURES: dict[str, Callable[[Site], Iterator[Row]]] = {
     "match": judging.matching,
     "score": judging.scoring,
     "pipeline": judging.pipeline,
-    "export": pages.exporting,
+    "export": exports.exporting,
     "pages": pages.pages,
     "queue": pages.queue,
     "mail": mail.filtering,
-    "hostile": judging.hostile,
     "start": starting.starting,
+    "hostile": judging.hostile,
+    "backup": exports.backing_up,
 }
+# At ten times the size these take minutes on one core, so they run on a second one while the model trains.
+BESIDE_TRAINING = ("mine", "backtest")
 
 
 def read_options() -> argparse.Namespace:
@@ -55,17 +59,29 @@ def read_options() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def run(feature: str, site: Site, table: Table) -> bool:
-    """Whether it ran to its end. A failure costs only that feature's remaining rows."""
-    started = time.monotonic()
-    try:
-        for row in FEATURES[feature](site):
-            print(table.add(feature, site.size.name, row), file=sys.stderr)
-    except Exception:
-        traceback.print_exc()
-        return False
-    print(f"[{site.size.name}] {feature} took {time.monotonic() - started:.0f} s", file=sys.stderr)
-    return True
+def run(features: list[str], site: Site, table: Table) -> list[str]:
+    """Those that failed. A failure costs only that feature's remaining rows."""
+    failed = []
+    for feature in features:
+        started = time.monotonic()
+        try:
+            for row in FEATURES[feature](site):
+                print(table.add(feature, site.size.name, row), file=sys.stderr)
+        except Exception:
+            traceback.print_exc()
+            failed.append(f"{feature} ({site.size.name})")
+        print(f"[{site.size.name}] {feature} took {time.monotonic() - started:.0f} s", file=sys.stderr)
+    return failed
+
+
+def run_on_two_cores(features: list[str], site: Site, table: Table) -> list[str]:
+    after = features.index("train") + 1
+    failed = run(features[: after - 1], site, table)
+    site.import_samples()
+    with ThreadPoolExecutor(1) as second_core:
+        beside = second_core.submit(run, [name for name in features if name in BESIDE_TRAINING], site, table)
+        failed += run(["train"], site, table) + beside.result()
+    return failed + run([name for name in features[after:] if name not in BESIDE_TRAINING], site, table)
 
 
 def main() -> None:
@@ -77,10 +93,10 @@ def main() -> None:
         table = Table(folder / "rows.jsonl", list(FEATURES))
         stack.callback(lambda: print(table.markdown()))
         servers = (stack.enter_context(Postgres()), stack.enter_context(Redis())) if options.postgres else None
+        features = [name for name in FEATURES if name in options.features]
         for size in (size for name, size in SIZES.items() if name in options.sizes):
-            site = Site(folder, size, options.data, servers)
-            chosen = (feature for feature in FEATURES if feature in options.features)
-            failed += [f"{feature} ({size.name})" for feature in chosen if not run(feature, site, table)]
+            runner = run_on_two_cores if size == TENFOLD and "train" in features else run
+            failed += runner(features, Site(folder, size, options.data, servers), table)
     if failed:
         sys.exit(f"Failed: {', '.join(failed)}.")
 

@@ -23,13 +23,13 @@ def free_port() -> int:
         return server.getsockname()[1]
 
 
-def wait_for(condition: Callable[[], T | None], seconds: float = 60) -> T:
+def wait_for(condition: Callable[[], T | None], seconds: float = 60, *, pause: float = 0.05) -> T:
     """The first true value of `condition()`. The limit only ends a wait that has failed."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"still false after {seconds} s")
-        time.sleep(0.05)
+        time.sleep(pause)
     return value
 
 

@@ -20,6 +20,7 @@ from benchmarks.speed.costs import Cost, Meter
 from benchmarks.speed.site import Listener, Site
 
 SCAN_BATCH = 1000
+HEADER = re.compile(rb"^([!-9;-~]+):(.*(?:\n[ \t].*)*)", re.MULTILINE)
 BARE_VIEW = [sys.executable, "-m", "granian", "--interface=wsgi", "--blocking-threads=8", "--log-level=error"]
 BARE_VIEW += ["benchmarks.speed.bare_view:application"]
 
@@ -87,26 +88,21 @@ def ask_spamd(port: int, raw: bytes) -> None:
             raise RuntimeError(f"spamd answered {answer[:300]!r}")
 
 
-def milter_steps(raw: bytes) -> tuple[bytes, bytes]:
-    """What Postfix sends of a mail before its recipient is accepted, and after."""
-    head, _, body = re.sub(rb"\AFrom .*\n", b"", raw).replace(b"\r\n", b"\n").partition(b"\n\n")
-    envelope = [b"Cclient\x004\x00\x19127.0.0.1\0", b"M<sender@example.com>\0", b"R<recipient@example.com>\0"]
-    headers = [b"L" + line.replace(b":", b"\0", 1) + b"\0" for line in re.split(rb"\n(?![ \t])", head)]
+def ask_milter(port: int, raw: bytes) -> None:
+    """As Postfix does for an SMTP connection that brings one mail: it waits three times, and sends macros."""
+    head, _, body = raw.partition(b"\n\n")
+    headers = [b"L%b\0%b\0" % field for field in HEADER.findall(head)]
     chunks = [b"B" + body[start : start + 65535] for start in range(0, len(body), 65535)]
-    return _packets(*envelope), _packets(*headers, b"N", *chunks, b"E")
-
-
-def ask_milter(port: int, steps: tuple[bytes, bytes]) -> None:
-    offer = _packets(b"O" + struct.pack("!III", 6, 0x1FF, 0x1FFFFF))  # version 6, with every action and option
+    steps = {  # the answer that ends each, and its packets
+        b"O": [b"O" + struct.pack("!III", 6, 0x1FF, 0x1FFFFF)],
+        b"c": [b"Chost\x004\x00\x19127.0.0.1\0", b"M<a@sender.test>\0", b"R<b@example.test>\0"],
+        b"a": [*headers, b"N", *chunks, b"E"],
+    }
     with socket.create_connection(("127.0.0.1", port)) as client, client.makefile("rb") as answers:
-        for sent, expected in zip((offer, *steps), (b"O", b"c", b"a"), strict=True):
-            client.sendall(sent)
+        for expected, packets in steps.items():
+            sent = [each for packet in packets for each in (b"D" + packet[:1] + b"i\0QUEUEID\0", packet)]
+            client.sendall(b"".join(len(each).to_bytes(4) + each for each in sent))
             while (answer := answers.read(int.from_bytes(answers.read(4)))).startswith((b"h", b"m")):
                 pass  # the headers to add and to remove
             if not answer.startswith(expected):
                 raise RuntimeError(f"the milter answered {answer[:300]!r}")
-        client.sendall(_packets(b"Q"))
-
-
-def _packets(*contents: bytes) -> bytes:
-    return b"".join(len(content).to_bytes(4) + content for content in contents)

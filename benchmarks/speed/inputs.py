@@ -15,7 +15,7 @@ from benchmarks.corpora import enlarged, mails_in, rare_words, shuffled_rows, sp
 CORPUS = "spam_zh"
 NEW_WORDS = 100
 LIBRARY_TEXTS = 20_000
-MOST_TRAINING_MAILS = 500  # of each label in each corpus
+MOST_TRAINING_MAILS = 300  # of each label in each corpus
 
 
 @dataclass(frozen=True)

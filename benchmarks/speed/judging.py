@@ -2,12 +2,12 @@
 
 import json
 import random
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from benchmarks.hostile import hostile_mails
 from benchmarks.installation import MANAGE
+from benchmarks.servers import wait_for
 from benchmarks.speed import peers
 from benchmarks.speed.clients import BARE_VIEW, Web, ask_spamd, serving, time_scan
 from benchmarks.speed.costs import Cost, Row, time_batches, time_calls, time_once
@@ -90,17 +90,9 @@ def _http_rows(texts: list[str], calls: int) -> dict[str, Callable[[Web], Cost]]
 def _add_word(web: Web) -> None:
     word = "".join(random.sample("星钻彩紫晶盘翠羽返霜岚湾", 6))  # a kept site has those of earlier runs
     web.post("/api/v1/entries", word=word)
-    _poll(lambda: word in [hit["word"] for hit in web.post("/api/v1/moderate", text=word, store=False)["hits"]], 0.05)
+    wait_for(lambda: word in [hit["word"] for hit in web.post("/api/v1/moderate", text=word, store=False)["hits"]])
 
 
 def _send_and_await(web: Web, text: str) -> None:
     path = f"/api/v1/messages/{web.post('/api/v1/messages', text=text)['id']}"
-    _poll(lambda: json.loads(web.request(path))["status"] != "pending", 0.02)
-
-
-def _poll(is_done: Callable[[], bool], pause: float) -> None:
-    deadline = time.monotonic() + 120
-    while not is_done():
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        time.sleep(pause)
+    wait_for(lambda: json.loads(web.request(path))["status"] != "pending", pause=0.01)

@@ -1,6 +1,7 @@
 """The rows of importing, training, mining and backtesting."""
 
 from collections.abc import Iterator
+from itertools import islice
 from urllib.parse import urlencode
 
 from benchmarks.speed import peers
@@ -21,10 +22,8 @@ def importing(site: Site) -> Iterator[Row]:
         yield Row(interface, unit, cost.per(count), {"sqlite3 `.import`": peers.sqlite_import(path, count)})
     with serving(site) as web:
         # They are in the site already, so what it learns stays the same.
-        samples = [
-            {"text": text, "label": "spam" if is_spam else "ham"}
-            for _, (text, is_spam) in zip(range(size.calls // 5), inputs.read_samples(), strict=False)
-        ]
+        known = islice(inputs.read_samples(), size.calls // 5)
+        samples = [{"text": text, "label": "spam" if is_spam else "ham"} for text, is_spam in known]
         yield Row("HTTP", "sample", time_calls(lambda new: web.post("/api/v1/samples", **new), samples, web.pid))
 
 

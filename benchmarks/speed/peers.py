@@ -102,8 +102,9 @@ def sqlite_import(path: Path, rows: int) -> Cost | None:
     return cost and cost.per(rows)
 
 
-def sqlite_export(database: Path, table: str, rows: int) -> Cost | None:
-    cost = _program("sqlite3", "-readonly", "-csv", database, f"SELECT * FROM {table}") if database.exists() else None
+def sqlite_export(database: Path, query: str, rows: int) -> Cost | None:
+    """None for a site on PostgreSQL, which has no such file."""
+    cost = _program("sqlite3", "-readonly", "-csv", database, query) if database.exists() else None
     return cost and cost.per(rows)
 
 

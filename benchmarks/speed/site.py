@@ -31,13 +31,14 @@ class Site:
 
     def __init__(self, folder: Path, size: Size, data: Path, servers: tuple[Postgres, Redis] | None = None) -> None:
         self.size, self.folder, self.home = size, folder / size.name, folder / size.name / "home"
-        self.inputs = Inputs(self.folder, size, data)
+        self.inputs, self.servers = Inputs(self.folder, size, data), servers
+        self.database, self._is_migrated = self.home / "menshen.sqlite3", False
         if not self.home.exists():
             self.home.mkdir(parents=True)
             (self.home / "cache").symlink_to(folder / "cache")
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("MENSHEN_")}
         self.env |= {"MENSHEN_HOME": str(self.home), "DJANGO_SETTINGS_MODULE": "menshen.settings"}
-        self.env |= {"DATABASE_URL": "", "REDIS_URL": "", "TQDM_DISABLE": "1"}
+        self.env |= {"DATABASE_URL": "", "REDIS_URL": ""}
         if servers:
             self.env |= {"DATABASE_URL": servers[0].new_database(), "REDIS_URL": servers[1].url}
 
@@ -47,13 +48,11 @@ class Site:
             path.write_bytes(msgspec.json.encode(step()))
         return msgspec.json.decode(path.read_bytes(), type=Cost)
 
-    @cached_property
-    def _migrated(self) -> None:
-        self.run("migrate")
-        self.run("warm_up")
-
     def import_entries(self) -> Cost:
-        self._migrated  # noqa: B018
+        if not self._is_migrated:
+            self.run("migrate")
+            self.run("warm_up")
+            self._is_migrated = True
         return self.once("entries", lambda: self.run("import_lexicon", self.inputs.entries))
 
     def import_samples(self) -> Cost:

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.installation import MANAGE
 from benchmarks.servers import free_port, wait_for
 from benchmarks.speed.clients import BARE_VIEW, Web
 from benchmarks.speed.costs import Cost, Row, cpu_seconds, family, peak_megabytes, time_command, typical
@@ -30,8 +29,7 @@ def starting(site: Site) -> Iterator[Row]:
     jieba = typical([time_command(cut, env={**site.env, "TMPDIR": str(site.folder.parent)}) for _ in range(ROUNDS)])
     yield Row("`scan` of one line", "start", ours, {"`python -m jieba`": jieba})
 
-    bare = {"a bare DRF view": _time_start(site, BARE_VIEW, site.env, "/api/v1/moderate")}
-    yield Row("`web`, to its first verdict", "start", _time_start(site, [*MANAGE, "web"], site.env), bare)
+    bare = {"a bare DRF view": _time_start(site, BARE_VIEW, site.env)}
     yield Row("`scripts/start`, warm, to its first verdict", "start", _time_start(site, START, site.env), bare)
     if site.size == SMALL:  # a first start has no data, so it has no size
         with tempfile.TemporaryDirectory() as empty:

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from urllib.parse import urlencode
 
+from django.apps import apps
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.models import User
@@ -13,9 +14,8 @@ from django.utils import timezone
 from django.utils.crypto import get_random_string
 
 from benchmarks.speed.inputs import Inputs
-from lexicon.models import Entry
 from menshen.navigation import SECTIONS
-from moderation.models import EntryHit, Message, Scope
+from moderation.models import EntryHit, Scope
 from moderation.services.keys import create_key
 from moderation.services.tallies import update_tallies
 
@@ -34,7 +34,9 @@ def make_credentials(inputs: Inputs) -> dict[str, str]:
 
 
 def count_rows(inputs: Inputs) -> dict[str, int]:
-    return {model._meta.db_table: model._default_manager.count() for model in (Message, Entry)}
+    return {
+        model._meta.db_table: model._default_manager.count() for model in apps.get_models() if not model._meta.proxy
+    }
 
 
 def list_pages(inputs: Inputs) -> dict[str, str]:

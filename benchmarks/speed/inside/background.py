@@ -18,7 +18,7 @@ def time_draining(inputs: Inputs, worker: int) -> Cost:
         for some in chunks(texts, 1000):
             accept_messages([Submission(text) for text in some], None)
     meter = Meter(worker)
-    wait_for(lambda: not Message.objects.filter(status=Status.PENDING).exists(), 600)
+    wait_for(lambda: not Message.objects.filter(status=Status.PENDING).exists(), 600, pause=0.01)
     return meter.cost().per(len(texts))
 
 
