@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 
 import numpy as np
 
@@ -40,14 +41,13 @@ def ligatures() -> dict[int, str]:
 
 def fold_text(text: str) -> str:
     """The canonical form of a word: folded, without invisible characters, and with single spaces inside only."""
-    folded = fold_table()[encode(text.translate(ligatures()))]
-    return " ".join(decode(folded[folded != 0]).split())
+    folded = fold_table().take(encode(text.translate(ligatures())))
+    return " ".join(decode(folded).replace("\0", "").split())
 
 
 def code_points(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """The texts' code points end to end (uint32, read-only), and bounds: text i is `bounds[i]:bounds[i + 1]`."""
-    bounds = np.zeros(len(texts) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)), out=bounds[1:])
+    bounds = np.fromiter(accumulate(map(len, texts), initial=0), np.int64, len(texts) + 1)
     return encode("".join(texts)), bounds
 
 

@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
-from numba import njit
+from numba import njit, typeof
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.runtime import rtsys
 
@@ -43,6 +43,21 @@ def inner(function: Function) -> Function:
     return cast(Function, njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
 
 
+def unchecked(compiled: Function) -> Function:
+    """Call a kernel without checking its arguments, whose types must always be those of the first call.
+
+    Numba takes some microseconds to find the type of a named tuple of arrays: as long as a short text takes.
+    """
+    entry_point = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal entry_point
+        entry_point = entry_point or cast(Any, compiled).compile(tuple(map(typeof, arguments)))
+        return entry_point(*arguments)
+
+    return cast(Function, call)
+
+
 class _Packing(CompileResultCacheImpl):
     def reduce(self, compiled: Any) -> tuple:
         # Loading the environment of a function that the kernel calls imports its module, and most hold nothing.
@@ -57,7 +72,15 @@ class _MachineCode(FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)  # in the place of `context.refresh()`
-        return read_or_have_built(lambda: self._load_overload(signature, context))
+        return read_or_have_built(lambda: self._read(signature, context))
+
+    def _read(self, signature: Any, context: Any) -> Any:
+        try:
+            return self._load_overload(signature, context)
+        except Exception as error:  # a damaged file can raise anything
+            logger.warning("Compiling again what cannot be read in %s: %s", self.cache_path, error)
+            self.flush()
+            return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         try:
@@ -68,4 +91,5 @@ class _MachineCode(FunctionCache):
 
 @cache
 def _digest(folder: Path) -> str:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).hexdigest()[:12]
+    sources = [*sorted(folder.glob("*.py")), Path(__file__).with_name("terms.py")]  # which numbers kinds and reasons
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:12]

@@ -84,10 +84,9 @@ def _is_among_han(text: str, start: int, end: int) -> bool:
 
 def _pinyin_is_innocent(word: str, kind: str, text: str, start: int, end: int) -> bool:
     written = text[start:end].lower()
-    tokens = set(LETTERS.findall(written))
     if not written.isascii():
-        return kind == "initials" and not tokens.isdisjoint(LETTER_PAIRS)
-    if tokens <= ENGLISH:
+        return kind == "initials" and not LETTER_PAIRS.isdisjoint(LETTERS.findall(written))
+    if ENGLISH.issuperset(LETTERS.findall(written)):
         return True
     # Far from any Chinese, two syllables are too often a name or an English word.
     stands_alone = len(text) - len(written) <= 3

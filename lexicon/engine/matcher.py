@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, starmap
 from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
+
+import msgspec
 
 from lexicon.engine import latin
 from lexicon.engine.context import Context
@@ -23,7 +25,7 @@ Objection = tuple[str, str]  # a reason and its detail
 Found = TypeVar("Found", bound=Hit | NearHit)
 
 
-class Match(NamedTuple):
+class Match(msgspec.Struct, gc=False):
     """A row of `layout.MATCH`."""
 
     text: int
@@ -43,7 +45,7 @@ class Matcher:
 
         self._spellings = Spellings(list(terms), allow)
         self._context_spellings = {*self._spellings.allowed, *self._spellings.rule_words.values()}
-        self._search = Search(self._spellings.folded, sorted(self._spellings.disguisable))
+        self._search = Search(self._spellings.folded, self._spellings.disguisable())
 
     def find(self, text: str) -> list[Hit]:
         """The hits in a text, ordered by their spans."""
@@ -70,13 +72,17 @@ class Matcher:
             if objection:
                 near_hits.append(NearHit(meaning.term.word, *_span_and_kind(text, match, meaning), *objection))
         ranked: list[Hit | NearHit] = [*hits, *near_hits]
-        return sorted((found for found in _apart(ranked) if isinstance(found, NearHit)), key=BY_SPAN)
+        return [found for found in _in_order(ranked) if isinstance(found, NearHit)]
 
     def _matches(self, texts: Sequence[str], near_miss: float = 0.0) -> list[Match]:
-        return list(map(Match._make, self._search.matches(texts, near_miss).tolist()))
+        return list(starmap(Match, self._search.matches(texts, near_miss).tolist()))
 
     def _hits(self, text: str, matches: list[Match]) -> list[Hit]:
-        if not any(match.reason < 0 and self._spellings.meanings[match.spelling] for match in matches):
+        meanings = self._spellings.meanings
+        for match in matches:
+            if match.reason < 0 and meanings[match.spelling]:
+                break
+        else:
             return []  # only rule words, allowed phrases and what the search has dropped
         context = self._context(matches)
         if len(matches) > 1:
@@ -86,15 +92,15 @@ class Matcher:
             for match, meaning in self._meanings(matches)
             if match.reason < 0 and not self._objection(text, match, meaning, context)
         ]
-        return sorted(_apart(hits), key=BY_SPAN) if len(hits) > 1 else hits
+        return _in_order(hits) if len(hits) > 1 else hits
 
     def _rank(self, matches: list[Match]) -> None:
         """Put the best first, and waive the boundary test for a word inside a longer listed one that passed it."""
         matches.sort(key=lambda match: (match.start, -match.end))
         reach = 0
-        for index, match in enumerate(matches):
+        for match in matches:
             if match.reason == BOUNDARY and match.end <= reach:
-                matches[index] = match._replace(reason=-1)
+                match.reason = -1
             elif match.reason < 0 and match.kind == LITERAL and self._spellings.meanings[match.spelling]:
                 reach = max(reach, match.end)
         # A word that has all its own characters comes before a disguise of it: 香🚬烟 is not 🚬烟.
@@ -147,8 +153,18 @@ def _span_and_kind(text: str, match: Match, meaning: Meaning) -> tuple[int, int,
     return start, end, folding_kind(meaning.term.word, text[start:end]) if kind == "exact" else kind
 
 
+def _in_order(ranked: list[Found]) -> list[Found]:
+    """Sort by span, leaving out each that overlaps a better one of the same word."""
+    ordered = sorted(ranked, key=BY_SPAN)
+    reached: dict[str, int] = {}
+    for found in ordered:
+        if found.start < reached.get(found.word, 0):
+            return sorted(_apart(ranked), key=BY_SPAN)
+        reached[found.word] = found.end
+    return ordered
+
+
 def _apart(ranked: Iterable[Found]) -> Iterator[Found]:
-    """Leave out each that overlaps an earlier one of the same word."""
     covered: dict[str, set[int]] = defaultdict(set)
     for found in ranked:
         span = range(found.start, found.end)

@@ -1,10 +1,12 @@
 """The whole lexicon as one plain value: what a version stores, and how two versions differ."""
 
+import sys
 import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import force_setattr, replace
 
 FORMAT = 1
 ENTRY_ACTIONS = ("observe", "mask", "review", "block")  # mildest first
@@ -43,9 +45,13 @@ class Snapshot(msgspec.Struct, frozen=True):
         if format_number != FORMAT:
             raise SnapshotError(f"its format is {format_number}, and this release reads format {FORMAT}")
         try:
-            return msgspec.json.decode(zlib.decompress(data), type=cls)
+            snapshot = msgspec.json.decode(zlib.decompress(data), type=cls)
         except (zlib.error, msgspec.DecodeError) as error:
             raise SnapshotError(str(error)) from error
+        for entry in snapshot.entries:  # each one's own copies of these would take a third of the memory
+            force_setattr(entry, "category", sys.intern(entry.category))
+            force_setattr(entry, "action", sys.intern(entry.action))
+        return snapshot
 
 
 class Difference(NamedTuple):
@@ -77,9 +83,9 @@ def dated(new: Snapshot, old: Snapshot, now: float) -> Snapshot:
             return now
         return earlier.live_since
 
-    entries = tuple(msgspec.structs.replace(entry, live_since=live_since(entry)) for entry in new.entries)
+    entries = tuple(replace(entry, live_since=live_since(entry)) for entry in new.entries)
     return Snapshot(entries, new.allowed)
 
 
 def _undated(entry: Listing) -> Listing:
-    return msgspec.structs.replace(entry, live_since=0.0)
+    return replace(entry, live_since=0.0)

@@ -1,8 +1,9 @@
 """Everything that a lexicon needs searched for, each string once, with what it stands for."""
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+
+import msgspec
 
 from lexicon.engine.abbreviations import abbreviate
 from lexicon.engine.terms import Term, canonical_form
@@ -18,52 +19,54 @@ SLANG = {
 MAY_BE_STARRED = re.compile("[a-z]{4,7}")
 
 
-class Meaning(NamedTuple):
+class Meaning(msgspec.Struct, frozen=True, gc=False):
     term: Term
     kind: str  # the kind of hit that this spelling gives; empty for the word itself
-
-    @property
-    def may_be_disguised(self) -> bool:
-        return not self.term.exact and self.kind in ("", "variant")
+    may_be_disguised: bool = False
 
 
 class Spellings:
     """Folded strings, known to the rest by their index in `folded`."""
 
     def __init__(self, terms: Sequence[Term], allow: Iterable[str]) -> None:
-        self.folded: list[str] = []
-        self.meanings: list[tuple[Meaning, ...]] = []
-        self.disguisable: set[int] = set()
-        self._indexes: dict[str, int] = {}
+        meanings: dict[str, tuple[Meaning, ...]] = {}
+        for spelling, meaning in _spell(terms):
+            meanings[spelling] = (*meanings.get(spelling, ()), meaning)
+        allowed = {canonical_form(phrase): phrase for phrase in allow}
+        rule_words = {word: canonical_form(word) for term in terms for word in (*term.requires, *term.unless)}
+        context = dict.fromkeys([*allowed, *rule_words.values()])
+        for spelling in context:
+            meanings.setdefault(spelling, ())
 
-        words = [canonical_form(term.word) for term in terms]
-        for term, word in zip(terms, words, strict=True):
-            self._add(word, Meaning(term, ""), disguisable=not term.exact)
-            for variant in term.variants:
-                self._add(canonical_form(variant), Meaning(term, "variant"), disguisable=not term.exact)
-        abbreviations = abbreviate([word for term, word in zip(terms, words, strict=True) if not term.exact])
-        for term, word in zip(terms, words, strict=True):
-            if term.exact:
-                continue
-            for initials in abbreviations.get(word, ()):
-                self._add(initials, Meaning(term, "initials"))
-            for slang in SLANG.get(word, ()):
-                self._add(slang, Meaning(term, "homophone"))
-            if MAY_BE_STARRED.fullmatch(word):
-                self._add(word[0] + "*" * (len(word) - 2) + word[-1], Meaning(term, "leet"))
+        self.folded, self.meanings = list(meanings), list(meanings.values())
+        indexes = {spelling: index for index, spelling in enumerate(meanings) if spelling in context}
+        self.allowed = {indexes[spelling]: phrase for spelling, phrase in allowed.items()}
+        self.rule_words = {word: indexes[spelling] for word, spelling in rule_words.items()}
+        self._required = {self.rule_words[word] for term in terms for word in term.requires}
 
-        self.allowed = {self._add(canonical_form(phrase)): phrase for phrase in allow}
-        self.rule_words = {word: self._add(canonical_form(word)) for term in terms for word in term.unless}
-        # Whoever disguises a word disguises its neighbours too.
-        for word in {word for term in terms for word in term.requires}:
-            self.rule_words[word] = self._add(canonical_form(word), disguisable=True)
+    def disguisable(self) -> list[int]:
+        """Whoever disguises a word disguises its neighbours too. One character alone is no evidence of a disguise."""
+        return [
+            index
+            for index, (spelling, meanings) in enumerate(zip(self.folded, self.meanings, strict=True))
+            if len(spelling) > 1 and (index in self._required or any(meaning.may_be_disguised for meaning in meanings))
+        ]
 
-    def _add(self, folded: str, *meanings: Meaning, disguisable: bool = False) -> int:
-        index = self._indexes.setdefault(folded, len(self.folded))
-        if index == len(self.folded):
-            self.folded.append(folded)
-            self.meanings.append(())
-        self.meanings[index] += meanings
-        if disguisable and len(folded) > 1:  # one character alone is no evidence of a disguise
-            self.disguisable.add(index)
-        return index
+
+def _spell(terms: Sequence[Term]) -> Iterator[tuple[str, Meaning]]:
+    """The spellings that people listed, and then those that follow from them."""
+    words = [canonical_form(term.word) for term in terms]
+    for term, word in zip(terms, words, strict=True):
+        yield word, Meaning(term, "", not term.exact)
+        for variant in term.variants:
+            yield canonical_form(variant), Meaning(term, "variant", not term.exact)
+    abbreviations = abbreviate([word for term, word in zip(terms, words, strict=True) if not term.exact])
+    for term, word in zip(terms, words, strict=True):
+        if term.exact:
+            continue
+        for initials in abbreviations.get(word, ()):
+            yield initials, Meaning(term, "initials")
+        for slang in SLANG.get(word, ()):
+            yield slang, Meaning(term, "homophone")
+        if MAY_BE_STARRED.fullmatch(word):
+            yield word[0] + "*" * (len(word) - 2) + word[-1], Meaning(term, "leet")

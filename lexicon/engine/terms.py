@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+import msgspec
+
 from lexicon.engine.folding import fold_text
 
 MAX_WORD_LENGTH = 100
@@ -46,8 +48,7 @@ class Term:
             raise TypeError("requires, unless and variants each take a tuple of words, not one string")
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
+class Hit(msgspec.Struct, frozen=True, gc=False):
     """A listed word found at `text[start:end]`."""
 
     word: str
@@ -56,8 +57,7 @@ class Hit:
     kind: str
 
 
-@dataclass(frozen=True, slots=True)
-class NearHit:
+class NearHit(msgspec.Struct, frozen=True, gc=False):
     """A possible hit that was dropped. `detail` is the phrase, rule word or likelier reading behind the `reason`."""
 
     word: str
@@ -81,4 +81,4 @@ def canonical_form(word: str) -> str:
         raise ValueError(f"The word {word[:20]!r} is empty, or has only spaces and invisible characters.")
     if (length := max(len(word), len(folded))) > MAX_WORD_LENGTH:
         raise ValueError(f"The word {word[:20]!r}… has {length} characters; the limit is {MAX_WORD_LENGTH}.")
-    return folded
+    return word if folded == word else folded  # a large lexicon then holds one string for most words

@@ -20,7 +20,7 @@ from lexicon.engine.kernels.layout import (
     PINYIN,
     STUTTER,
     Language,
-    Lexicon,
+    Targets,
 )
 from lexicon.engine.kernels.units import character_facts, continues_word, cut_cost, span_surprisal
 
@@ -35,6 +35,7 @@ OUTNUMBERED_COST = 5.0  # of having more initials than Han characters
 FURTHER_SWAP_CREDIT = 1.5
 # The dictionary gives its rarest words so low a count that they would pass for disguises.
 REAL_WORD_COST = 1.5
+NEGLIGIBLE = 0.01  # a cost that is only rounding
 
 
 @inner
@@ -44,14 +45,17 @@ def judge_literal(units: np.ndarray, start: int, end: int) -> int:
         return INSIDE_WORD
     if continues_word(units, units[end - 1].category, end, integer(1)):
         return INSIDE_WORD
-    if cut_cost(units, start) + cut_cost(units, end) < 0.01:
+    left, right = cut_cost(units, start), cut_cost(units, end)
+    if left + right < NEGLIGIBLE:
         return KEPT
-    surprisal = LISTED_WORD if units[start].category == HAN == units[end - 1].category else LISTED_MIXED_WORD
-    surprisal = min(surprisal, _word_surprisal(units, start, end) - LISTED_BONUS)
     # The rival reading has to cut the word apart: one that holds it whole, as 赌博机 holds 赌博, agrees with the hit.
     rival = 0.0 if end - start == 1 else IMPOSSIBLE
     for position in range(start + 1, end):
         rival = min(rival, cut_cost(units, position))
+    # A word whose halves both belong to the words around it, as 赌场 in 打赌 / 场上, gets no benefit of the doubt.
+    is_torn = end - start > 1 and rival < NEGLIGIBLE < min(left, right)
+    surprisal = LISTED_WORD if units[start].category == HAN == units[end - 1].category else LISTED_MIXED_WORD
+    surprisal = min(surprisal, _word_surprisal(units, start, end) - (0.0 if is_torn else LISTED_BONUS))
     return KEPT if span_surprisal(units, start, end) + rival >= surprisal else BOUNDARY
 
 
@@ -59,7 +63,7 @@ def judge_literal(units: np.ndarray, start: int, end: int) -> int:
 def judge_path(
     units: np.ndarray,
     language: Language,
-    lexicon: Lexicon,
+    targets: Targets,
     steps: np.ndarray,
     ending: int,
     matches: np.ndarray,
@@ -79,20 +83,20 @@ def judge_path(
     for step in steps:
         least_cost += step.least_cost - FURTHER_SWAP_CREDIT * (step.least_cost > 0)
     while True:
-        spelling = lexicon.endings[ending].spelling
-        score = gain - lexicon.margins[spelling]
+        spelling = targets.endings[ending].spelling
+        score = gain - targets.margins[spelling]
         if score - least_cost >= least_score:
-            word = lexicon.characters[lexicon.bounds[spelling] : lexicon.bounds[spelling + 1]]
+            word = targets.characters[targets.bounds[spelling] : targets.bounds[spelling + 1]]
             cost, kind = _read(units, language, steps, word)
             # A word written without its spaces counts as noise; one written as listed is the automaton's to find.
-            kind = max(kind, gap_kind, NOISE if len(word) < lexicon.lengths[spelling] else EXACT)
+            kind = max(kind, gap_kind, NOISE if len(word) < targets.lengths[spelling] else EXACT)
             if kind != EXACT and score - cost >= least_score and _is_whole(units, language, steps, word):
                 if count < len(matches):
                     match = matches[count]
                     match.start, match.end, match.spelling = start, end, spelling
                     match.kind, match.score, match.reason = kind, score - cost, IMPLAUSIBLE
                 count += 1
-        if lexicon.endings[ending].is_last:
+        if targets.endings[ending].is_last:
             return count
         ending += 1
 

@@ -13,12 +13,13 @@ from lexicon.engine.terms import KINDS, REASONS
 
 # Syllable n is the symbol FIRST_SYLLABLE + n, in a plane that has no characters. The character table ends there.
 FIRST_SYLLABLE = 0x40000
+FIRST_LIGATURE = 0x110000  # in `Language.fold`, this plus n marks the one in row n of `Language.ligatures`
 LONGEST_DICTIONARY_WORD = 8
 NO_NODE, ROOT = 0, 1
 WORD_PAIR_BITS = 21  # of the hashes in `Language.word_pairs`, which then fits the processor's cache
 IMPOSSIBLE = 1e30  # a surprisal or cost; as a score, certainty
 
-# `Lexicon.beginnings` has a cell for each first and second symbol, with a bit for each remainder of a third symbol
+# `Targets.beginnings` has a cell for each first and second symbol, with a bit for each remainder of a third symbol
 # by THIRD_BITS, and the bit PAIR_ENDS if those two are a whole spelling.
 BEGINNING_SIDE = 512
 THIRD_BITS = 15
@@ -63,6 +64,8 @@ BRANCH = np.dtype([("symbol", "u4"), ("least_cost", "f4"), ("first_reading", "u4
 READING = np.dtype([("character", "u4"), ("cost", "f4"), ("kind", "i4")])
 ANY_CHARACTER = 0
 
+# A byte for the automaton. The last one of each character says where in which folded text that character ends.
+STRETCH_BYTE = np.dtype([("text", "u4"), ("end", "u4"), ("value", "u1")], align=True)
 UNIT = np.dtype(
     [
         ("before", "f8"),  # surprisal of the best segmentation of the units before this one
@@ -102,6 +105,8 @@ MATCH = np.dtype([(name, "i4") for name in ("text", "start", "end", "spelling", 
 class Language(NamedTuple):
     """What is known of characters, words and disguises, whatever the lexicon."""
 
+    fold: np.ndarray  # `folding.fold_table`, with one kind of space
+    ligatures: np.ndarray  # spelled out, and padded with NULs
     characters: np.ndarray
     dictionary: np.ndarray  # a trie; values are surprisals in hundredths
     word_pairs: np.ndarray  # a bit for the hash of each word's first two characters
@@ -111,11 +116,12 @@ class Language(NamedTuple):
     readings: np.ndarray
 
 
-class Lexicon(NamedTuple):
+class Targets(NamedTuple):
     """The spellings that may be disguised."""
 
     trie: np.ndarray  # keyed by symbols; a value indexes `endings`
     beginnings: np.ndarray
+    grams: np.ndarray  # of their skeletons
     endings: np.ndarray
     characters: np.ndarray  # of all spellings, end to end
     bounds: np.ndarray

@@ -17,10 +17,11 @@ from lexicon.engine.kernels.layout import (
     ROOT,
     THIRD_BITS,
     Language,
-    Lexicon,
+    Targets,
 )
+from lexicon.engine.kernels.skeletons import start_of_idle_run
 from lexicon.engine.kernels.trie import LOW_BITS, NO_VALUE, child
-from lexicon.engine.kernels.units import span_surprisal
+from lexicon.engine.kernels.units import character_facts, span_surprisal
 
 LONGEST_GAP = 24
 LONGEST_RUN = 4  # of one character, at the start of a disguised word
@@ -31,12 +32,14 @@ MOST_FOLLOWERS = 64  # checking more is left to the walk, whose work is bounded
 
 
 @kernel
-def build_beginnings(symbols: np.ndarray, bounds: np.ndarray, beginnings: np.ndarray) -> None:
-    """Note how each path of two or more symbols begins."""
+def build_beginnings(symbols: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """How the paths, of two or more symbols each, begin."""
+    beginnings = np.zeros((BEGINNING_SIDE, BEGINNING_SIDE), np.uint16)
     for path in range(len(bounds) - 1):
         start = bounds[path]
         bit = PAIR_ENDS if bounds[path + 1] - start == 2 else 1 << symbols[start + 2] % THIRD_BITS
         beginnings[_beginning_index(symbols[start]), _beginning_index(symbols[start + 1])] |= bit
+    return beginnings
 
 
 @inner
@@ -46,14 +49,23 @@ def _beginning_index(symbol: int) -> int:
 
 
 @inner
-def list_options(units: np.ndarray, language: Language, lexicon: Lexicon, options: np.ndarray) -> bool:
+def list_options(units: np.ndarray, language: Language, targets: Targets, options: np.ndarray) -> bool:
     """Fill `options` from its end, so that they stand in the order of the text. False if it is too small."""
     first = len(options)
     end = units[-1]
     end.first_option, end.last_option, end.third_bits = first, first, 0
-    for remaining in range(len(units) - 1):
-        start = len(units) - 2 - remaining & LOW_BITS
+    start = len(units) - 1
+    while start:
+        if units[start - 1].category == LETTER != units[start].category:
+            idle = units[start_of_idle_run(units, start, targets.grams) : start]
+            for unit in idle:
+                unit.first_option, unit.last_option, unit.third_bits, unit.promise = first, first, 0, -IMPOSSIBLE
+            if (start := start - len(idle)) == 0:
+                break
+        start = start - 1 & LOW_BITS
         unit, following = units[start], units[start + 1]
+        if unit.may_begin_disguise:
+            _look_up_disguises(units, start, language)
         first = _add_options(units, language, start, options, first)
         if first == 0:
             return False
@@ -65,8 +77,19 @@ def list_options(units: np.ndarray, language: Language, lexicon: Lexicon, option
             unit.third_bits |= following.third_bits
         is_inside_word = unit.category == LETTER and start > 0 and units[start - 1].category == LETTER
         is_inside_run = unit.run_end - start > LONGEST_RUN and start > 0 and units[start - 1].run_end > start
-        unit.promise = -IMPOSSIBLE if is_inside_word or is_inside_run else _promise(units, start, lexicon, options)
+        unit.promise = -IMPOSSIBLE if is_inside_word or is_inside_run else _promise(units, start, targets, options)
     return True
+
+
+@inner
+def _look_up_disguises(units: np.ndarray, position: int, language: Language) -> None:
+    unit, trie = units[position], language.disguise_trie
+    node = integer(character_facts(language, unit.character).disguise_node)
+    while node != NO_NODE:
+        position += 1
+        node = child(trie, node, units[position].character)
+        if node != NO_NODE and trie[node].value != NO_VALUE:
+            unit.disguise, unit.least_cost = trie[node].value, -IMPOSSIBLE
 
 
 @inner
@@ -124,7 +147,7 @@ def _add(
 
 
 @inner
-def _promise(units: np.ndarray, start: int, lexicon: Lexicon, options: np.ndarray) -> float:
+def _promise(units: np.ndarray, start: int, targets: Targets, options: np.ndarray) -> float:
     """The most that a spelling from here could gain, going by its first three symbols. Mostly there is none."""
     promise = -IMPOSSIBLE
     for first_index in range(units[start].first_option, units[start + 1].first_option):
@@ -134,11 +157,11 @@ def _promise(units: np.ndarray, start: int, lexicon: Lexicon, options: np.ndarra
             return IMPOSSIBLE
         for second_index in range(units[first.after].first_option, units[first.after].last_option):
             second = options[second_index]
-            sequels = lexicon.beginnings[row, _beginning_index(second.symbol)]
+            sequels = targets.beginnings[row, _beginning_index(second.symbol)]
             sequels &= units[second.after].third_bits | PAIR_ENDS
             if not sequels:
                 continue
-            if sequels != PAIR_ENDS and _has_third(units, lexicon.trie, first, second, options):
+            if sequels != PAIR_ENDS and _has_third(units, targets.trie, first, second, options):
                 return IMPOSSIBLE
             if sequels & PAIR_ENDS:
                 if min(first.symbol, second.symbol) < FIRST_SYLLABLE:

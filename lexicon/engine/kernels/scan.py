@@ -1,8 +1,9 @@
-"""Judges a folded batch: the automaton's literal finds, and the disguised spellings that the walk adds."""
+"""Judges a batch: the automaton's literal finds, and the disguised spellings that the walk adds."""
 
 import numpy as np
 
-from lexicon.engine.kernels import inner, integer, kernel
+from lexicon.engine.kernels import enlarged, inner, integer, kernel
+from lexicon.engine.kernels.fold import fold_into, room_to_fold
 from lexicon.engine.kernels.judge import judge_literal
 from lexicon.engine.kernels.layout import (
     EXACT,
@@ -15,7 +16,7 @@ from lexicon.engine.kernels.layout import (
     STEP,
     UNIT,
     Language,
-    Lexicon,
+    Targets,
     Workspace,
 )
 from lexicon.engine.kernels.options import list_options
@@ -26,81 +27,93 @@ from lexicon.engine.kernels.walk import MOST_STEPS, walk
 # nearby each add to its score, up to a limit.
 NEARBY = 40
 RARE_CHARACTER_BONUS, STRONG_MATCH_BONUS, HIGHEST_BONUS = 1.5, 4.0, 8.0
+OPTIONS_A_UNIT = 8  # to begin with
 
 
 @kernel
 def scan(
     points: np.ndarray,
     bounds: np.ndarray,
-    folded: np.ndarray,
-    origins: np.ndarray,
-    folded_bounds: np.ndarray,
+    stretches: np.ndarray,
     literals: np.ndarray,
     language: Language,
-    lexicon: Lexicon,
+    targets: Targets,
     near_miss: float,
 ) -> np.ndarray:
     """The matches, text by text, with their spans in the original.
 
-    `literals` has a row for each of the automaton's finds: its last position in `folded`, and its spelling.
+    `literals` has a row for each of the automaton's finds: its last byte in `stretches`, and its spelling.
     A positive `near_miss` adds the finds inside longer words, and the disguises that fell short by that or less.
     """
-    longest = 0
-    for text in range(len(bounds) - 1):
-        longest = max(longest, folded_bounds[text + 1] - folded_bounds[text])
-    all_units = np.empty(longest + 1, UNIT)
-    options, matches = np.empty(4 * longest + 64, OPTION), np.empty(len(literals) + 64, MATCH)
+    folded = np.empty(room_to_fold(bounds, language.ligatures), np.uint32)
+    origins = np.empty(len(folded), np.uint32)
+    all_units, options = np.empty(0, UNIT), np.empty(0, OPTION)
     stack, path = np.empty(MOST_STEPS, STEP), np.empty(MOST_STEPS, OPTION)
-    count = literal = integer(0)
+    matches = np.empty(0, MATCH)
+    count = last_literal = integer(0)
     for text in range(len(bounds) - 1):
-        first, last = folded_bounds[text], folded_bounds[text + 1]
-        first_literal = literal
-        while literal < len(literals) and literals[literal, 0] < last:
-            literal += 1
-        if literal == first_literal and len(lexicon.endings) == 0:
+        first_literal = last_literal
+        while last_literal < len(literals) and stretches[literals[last_literal, 0]].text == text:
+            last_literal += 1
+        found = literals[first_literal:last_literal]
+        if len(found) == 0 and len(targets.endings) == 0:
             continue
-        units = all_units[: last - first + 1]
-        describe(units, folded[first:last], origins[first:last], points, language)
-        end = count
-        if len(lexicon.endings):
-            while not list_options(units, language, lexicon, options):
-                options = np.empty(2 * len(options), OPTION)
+        written = points[bounds[text] : bounds[text + 1]]
+        size = fold_into(folded, origins, written, language.fold, language.ligatures)
+        if size >= len(all_units):
+            all_units, options = np.empty(size + 1, UNIT), np.empty(OPTIONS_A_UNIT * size + 64, OPTION)
+        units = all_units[: size + 1]
+        describe(units, folded[:size], origins, written, language)
+
+        while len(targets.endings) and not list_options(units, language, targets, options):
+            options = np.empty(2 * len(options), OPTION)
+        end = count + size  # a guess that is seldom too low, for then the walk must be done again
         while True:
-            if len(lexicon.endings):
-                end = _find_disguised(
-                    units, language, lexicon, Workspace(options, stack, path, matches), count, near_miss
-                )
-            if end + literal - first_literal <= len(matches):
+            if end + len(found) > len(matches):
+                matches = enlarged(matches, count, end + len(found))
+            space = Workspace(options, stack, path, matches)
+            end = _find_disguised(units, language, targets, space, count, near_miss) if len(targets.endings) else count
+            if end + len(found) <= len(matches):
                 break
-            earlier, matches = matches, np.empty(2 * (end + literal - first_literal), MATCH)
-            for index in range(count):
-                matches[index] = earlier[index]
-        for row in range(first_literal, literal):
-            match = matches[end]
-            match.spelling, match.kind, match.score = literals[row, 1], EXACT, IMPOSSIBLE
-            match.end = literals[row, 0] + 1 - first
-            match.start = match.end - lexicon.lengths[match.spelling]
-            match.reason = judge_literal(units, integer(match.start), integer(match.end))
-            end += match.reason != INSIDE_WORD or near_miss > 0
+        end += _judge_literals(units, targets, stretches, found, matches[end:], near_miss)
+
         for index in range(count, end):
             match = matches[index]
-            match.text = text
-            match.start = origins[first + match.start] - bounds[text]
-            match.end = origins[first + match.end - 1] + 1 - bounds[text]
+            match.text, match.start, match.end = text, origins[match.start], origins[match.end - 1] + 1
         count = end
     return matches[:count]
 
 
 @kernel
-def described(folded: np.ndarray, origins: np.ndarray, points: np.ndarray, language: Language) -> np.ndarray:
-    units = np.empty(len(folded) + 1, UNIT)
-    describe(units, folded, origins, points, language)
-    return units
+def described(points: np.ndarray, bounds: np.ndarray, language: Language) -> tuple[np.ndarray, np.ndarray]:
+    """The units of one text, and their offsets in it."""
+    folded = np.empty(room_to_fold(bounds, language.ligatures), np.uint32)
+    origins = np.empty(len(folded), np.uint32)
+    size = fold_into(folded, origins, points, language.fold, language.ligatures)
+    units = np.empty(size + 1, UNIT)
+    describe(units, folded[:size], origins, points, language)
+    return units, origins[:size]
+
+
+@inner
+def _judge_literals(
+    units: np.ndarray, targets: Targets, stretches: np.ndarray, found: np.ndarray, matches: np.ndarray, near_miss: float
+) -> int:
+    """Write the matches of the finds that are worth returning, and count them."""
+    count = 0
+    for row in range(len(found)):
+        match = matches[count]
+        match.spelling, match.kind, match.score = found[row, 1], EXACT, IMPOSSIBLE
+        match.end = stretches[found[row, 0]].end
+        match.start = match.end - targets.lengths[match.spelling]
+        match.reason = judge_literal(units, integer(match.start), integer(match.end))
+        count += match.reason != INSIDE_WORD or near_miss > 0
+    return count
 
 
 @inner
 def _find_disguised(
-    units: np.ndarray, language: Language, lexicon: Lexicon, space: Workspace, count: int, near_miss: float
+    units: np.ndarray, language: Language, targets: Targets, space: Workspace, count: int, near_miss: float
 ) -> int:
     """Add the text's disguised matches to the `count` earlier ones. If they do not fit, say how many there may be."""
     bonus = 0.0
@@ -109,7 +122,7 @@ def _find_disguised(
         bonus = min(bonus + units[position].suspicion, HIGHEST_BONUS)
     # Weak matches are many, and are looked for only once a strong one has shown that they could be kept.
     while True:
-        end = walk(units, language, lexicon, space, count, -bonus - near_miss)
+        end = walk(units, language, targets, space, count, -bonus - near_miss)
         if end == count or end > len(space.matches):
             return end
         if not _mark_strong(units, space.matches[count:end]) or bonus == HIGHEST_BONUS:

@@ -57,8 +57,6 @@ def describe(
         unit.onward = unit.word_surprisals[0] + units[position + 1].onward
         if unit.may_begin_word:
             _look_up_words(units, position, language)
-        if unit.may_begin_disguise:
-            _look_up_disguises(units, position, language)
         if unit.category >= SPACE and position + 1 < size:
             _tell_break(unit, units[position + 1], points[origins[position] : origins[position + 1]])
 
@@ -118,17 +116,6 @@ def _look_up_words(units: np.ndarray, position: int, language: Language) -> None
         unit.word_surprisals[length - 1] = IMPOSSIBLE if hundredths == NO_VALUE else hundredths * 0.01
         unit.longest_word = unit.longest_word if hundredths == NO_VALUE else length
         unit.onward = min(unit.onward, unit.word_surprisals[length - 1] + units[position + length].onward)
-
-
-@inner
-def _look_up_disguises(units: np.ndarray, position: int, language: Language) -> None:
-    unit, trie = units[position], language.disguise_trie
-    node = integer(character_facts(language, unit.character).disguise_node)
-    while node != NO_NODE:
-        position += 1
-        node = child(trie, node, units[position].character)
-        if node != NO_NODE and trie[node].value != NO_VALUE:
-            unit.disguise, unit.least_cost = trie[node].value, -IMPOSSIBLE
 
 
 @inner

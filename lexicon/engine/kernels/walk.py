@@ -4,7 +4,7 @@ import numpy as np
 
 from lexicon.engine.kernels import inner, integer
 from lexicon.engine.kernels.judge import judge_path
-from lexicon.engine.kernels.layout import AS_WRITTEN, NO_NODE, ROOT, Language, Lexicon, Workspace
+from lexicon.engine.kernels.layout import AS_WRITTEN, NO_NODE, ROOT, Language, Targets, Workspace
 from lexicon.engine.kernels.trie import NO_VALUE, child
 
 # Each position adds to an allowance of options to try, which ordinary text hardly touches. It bounds the time on
@@ -17,13 +17,13 @@ LEAST_FIRST_GAIN, LEAST_GAIN = -1.0, 2.0
 
 @inner
 def walk(
-    units: np.ndarray, language: Language, lexicon: Lexicon, space: Workspace, count: int, least_score: float
+    units: np.ndarray, language: Language, targets: Targets, space: Workspace, count: int, least_score: float
 ) -> int:
     """Add the disguised spellings that score `least_score` or more to the `count` matches, and count them again."""
     tries = MOST_TRIES
     for start in range(len(units) - 1):
         tries = min(max(tries, 0) + TRIES_A_POSITION, MOST_TRIES)
-        if units[start].promise - lexicon.pair_margin < least_score:
+        if units[start].promise - targets.pair_margin < least_score:
             continue
         stack = space.stack
         stack[0].node, stack[0].depth, stack[0].gain = ROOT, 0, 0
@@ -37,17 +37,17 @@ def walk(
                 following = units[space.path[depth - 1].after]
                 first, last = following.first_option, following.last_option
             tries -= 1 + last - first
-            ending = integer(lexicon.trie[node].value)
+            ending = integer(targets.trie[node].value)
             if ending != NO_VALUE:
                 path = space.path[:depth]
-                count = judge_path(units, language, lexicon, path, ending, space.matches, count, least_score)
+                count = judge_path(units, language, targets, path, ending, space.matches, count, least_score)
             # The options of the nearest unit are pushed last, and so are tried first.
             for index in range(last - 1, first - 1, -1):
                 option = space.options[index]
                 gained = gain + max(units[option.end].before - units[option.start].before, 0) - option.least_cost
                 if option.branch != AS_WRITTEN and gained < (LEAST_GAIN if depth else LEAST_FIRST_GAIN):
                     continue
-                below = child(lexicon.trie, node, option.symbol)
+                below = child(targets.trie, node, option.symbol)
                 if below != NO_NODE and height < len(stack):
                     step = stack[height]
                     step.node, step.depth, step.option, step.gain = below, depth + 1, index, gained

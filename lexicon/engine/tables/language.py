@@ -9,7 +9,7 @@ from pathlib import Path
 import emoji
 import numpy as np
 
-from lexicon.engine.folding import code_points, decode, encode, fold_table, syllable_names
+from lexicon.engine.folding import code_points, decode, encode, fold_table, ligatures, syllable_names
 from lexicon.engine.kernels import layout
 from lexicon.engine.kernels.layout import FIRST_SYLLABLE
 from lexicon.engine.kernels.trie import build_pairs, build_trie, first_nodes
@@ -58,7 +58,15 @@ def build() -> dict[str, np.ndarray]:
         if len(sounds := disguises.modern_sounds(character)) > 1
     ]
     tables |= {"characters": characters, "dictionary": dictionary, "word_pairs": build_pairs(points, bounds)}
-    return tables | {"polyphones": np.array(polyphones)}
+    return tables | _folding() | {"polyphones": np.array(polyphones)}
+
+
+def _folding() -> dict[str, np.ndarray]:
+    fold = fold_table().copy()
+    fold[[point for point in range(0x3001) if chr(point).isspace()]] = ord(" ")
+    fold[list(ligatures())] = layout.FIRST_LIGATURE + np.arange(len(ligatures()))
+    spelled_out = np.array(list(ligatures().values()))
+    return {"fold": fold, "ligatures": spelled_out.view(np.uint32).reshape(len(spelled_out), -1)}
 
 
 def _word_counts() -> tuple[list[str], np.ndarray]:

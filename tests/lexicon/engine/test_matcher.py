@@ -7,7 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from lexicon.engine import KINDS, Hit, Matcher, NearHit, Term, check_word
-from lexicon.engine.search import WINDOW
+from lexicon.engine.folding import fold_text
+from lexicon.engine.search import WINDOW, Search
+from lexicon.engine.tables.conventions import LEET
 
 WORDS = ["香烟", "赌博", "加微信", "代开发票", "六合彩", "casino", "free money", "+v", "168棋牌", "滚"]
 PIECES = [
@@ -197,6 +199,49 @@ def test_every_word_is_found_through_randomly_mixed_routes():
         disguise = generator.choice(["", "*", " ", "\u200b", "~~"]).join(map(generator.choice, forms))
         before = "".join(generator.choices("ﬁ𠮷😀\0，", k=generator.randrange(5)))
         assert written(matcher, f"{before}，{disguise}，好") == [disguise]
+
+
+@pytest.mark.parametrize(
+    ("letter", "stand_in"), [(letter, sign) for letter in LEET for sign in LEET[letter].split() if sign.isalnum()]
+)
+def test_every_stand_in_works_inside_a_latin_word(letter, stand_in):
+    text = f"kem{stand_in}dre"
+    assert written(Matcher([Term(f"kem{letter}dre")]), f"the {text} of it") == [text]
+
+
+def test_skipping_idle_latin_words_loses_no_match():
+    words = ["viagra", "free money", "wolf pills", "微信vip", "绿卡", "银行", "b0t1x", "café crème", "жаб hill"]
+    pieces = [*"viagr afl1vvu0 *.,жаé微卡", "ph", "vv", "money", "weixin", "lv", "lu", "ka", "yin", "hang", "xing"]
+    generator, matcher = random.Random(4), Matcher(map(Term, words))
+
+    def disguise(word):
+        stand_ins = {"i": "l", "l": "i", "u": "v", "w": "vv", "f": "ph", "0": "o", "1": "l", "a": "а", " ": ""}
+        stand_ins |= {"微": "wei", "信": "xin", "绿": "lu", "卡": "ka", "银": "yin", "行": "hang"}
+        return "".join(generator.choice([sign, stand_ins.get(sign, sign * 2), sign]) for sign in word)
+
+    texts = [
+        " ".join([*generator.choices(pieces, k=2), disguise(generator.choice(words)), *generator.choices(pieces, k=2)])
+        for _ in range(2000)
+    ]
+    search = matcher._search
+    skipping = search.matches(texts, 12.0).tolist()
+    search._targets.grams[:] = 0xFF  # every run of letters may now be part of a word
+    assert skipping == search.matches(texts, 12.0).tolist()
+    assert len(skipping) > 1500
+
+
+def test_exact_han_terms_agree_with_plain_searching():
+    generator, rare = random.Random(5), "鱻麤龘𠮷"
+    words = {"".join(generator.choices(rare, k=generator.randint(1, 7))) for _ in range(60)}
+    search = Search(spellings := sorted(map(fold_text, words)), [])
+    texts = [fold_text("".join(generator.choices(rare + "，", k=generator.randrange(40)))) for _ in range(200)]
+    assert sorted(search.matches(texts)[["text", "start", "spelling"]].tolist()) == [
+        (index, start, number)
+        for index, text in enumerate(texts)
+        for start in range(len(text))
+        for number, spelling in enumerate(spellings)
+        if text.startswith(spelling, start)
+    ]
 
 
 def test_long_text_has_each_hit_once_wherever_the_windows_meet(matcher):
