@@ -5,7 +5,7 @@ import re
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -36,7 +36,7 @@ class Row(msgspec.Struct, frozen=True):
     interface: str
     unit: str
     cost: Cost
-    peers: dict[str, Cost | None] = {}
+    peers: Mapping[str, Cost | None] = {}
 
 
 class Meter:
@@ -67,7 +67,7 @@ def time_calls(call: Callable[[T], object], arguments: Sequence[T], *pids: int, 
     call(arguments[0])
     with ThreadPoolExecutor(clients) as threads:
         meter = Meter(*pids)
-        return meter.cost(list((threads.map if clients > 1 else map)(timed, arguments[1:] or arguments)))  # type: ignore[operator]
+        return meter.cost(list((threads.map if clients > 1 else map)(timed, arguments[1:] or arguments)))
 
 
 def time_batches(call: Callable[[Sequence[T]], object], items: Sequence[T], size: int, *pids: int) -> Cost:
