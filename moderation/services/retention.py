@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, Min, OuterRef, Q, QuerySet
+from django.db.models import BooleanField, Exists, ExpressionWrapper, Min, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce, Length
 from django.utils import timezone
 
@@ -85,15 +85,16 @@ def _remove_or_spare(ids: list[UUID], scene: str, cutoff: datetime, examples: se
     Message.objects.filter(pk__in=unneeded).only("pk").delete()
 
 
-def _is_needed(cutoff: datetime) -> Q:
+def _is_needed(cutoff: datetime) -> ExpressionWrapper:
     lately_decided = Q(created_at__gte=cutoff) | Q(audit=True, created_at__gte=timezone.now() - AUDITS_SHOWN_FOR)
-    return (
+    is_needed = (
         Q(status=Status.PENDING)
         | _exists(QueueItem.objects.all())
         | _exists(Decision.objects.filter(lately_decided))
         | _exists(Delivery.objects.exclude(state=Delivery.State.DELIVERED))
         | Exists(HeldMail.objects.filter(pk=OuterRef("pk"), released_at=None))
     )
+    return ExpressionWrapper(is_needed, BooleanField())
 
 
 def _exists(rows: QuerySet[Any]) -> Exists:

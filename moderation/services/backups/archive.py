@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from types import GenericAlias
 from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
@@ -101,7 +102,8 @@ def verify(path: Path) -> Manifest:
 
 def read_table(archive: ZipFile, table: str, types: Sequence[Any]) -> Iterator[list[Row]]:
     """The rows, a chunk at a time, with values of the columns' `types`."""
-    return map(msgspec.json.Decoder(tuple[*types]).decode_lines, _chunks(archive, table))  # type: ignore[valid-type]
+    decoder = msgspec.json.Decoder(GenericAlias(tuple, tuple(types)))
+    return map(decoder.decode_lines, _chunks(archive, table))
 
 
 def _member(table: str) -> str:

@@ -34,7 +34,7 @@ def is_transient(table: Table) -> bool:
 
 
 def fields_of(table: Table) -> dict[str, Field]:
-    return {str(field.column): field for field in table._meta.local_concrete_fields}  # type: ignore[attr-defined]
+    return {str(field.column): field for field in table._meta.local_concrete_fields}
 
 
 def stored_as(field: Any) -> Field:
