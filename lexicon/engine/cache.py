@@ -85,6 +85,8 @@ def _read_or_build(name: str, path: Path) -> Tables:
     if tables is None:
         tables = _build(name)
         _write(path, tables)
+        # The file drops the alignment of records, and Numba would compile its kernels once for each form.
+        tables = _read(path) or tables
     return tables
 
 

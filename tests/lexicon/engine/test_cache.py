@@ -1,6 +1,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numba
 import numpy as np
 import pytest
 
@@ -95,3 +96,13 @@ def test_builder_that_fails_is_not_asked_again(builds, load_in_new_process, monk
     (tmp_path / "cache/sample.npz").unlink()
     load_in_new_process()
     assert (len(runs), len(builds)) == (1, 2)
+
+
+def test_tables_just_built_need_no_other_kernels_than_stored_ones(builds, monkeypatch):
+    record = np.dtype([("symbol", "u4"), ("category", "u1")], align=True)
+    monkeypatch.setattr(cache, "_build", lambda name: {"records": np.zeros(3, record)})
+    types = []
+    for _ in range(2):
+        monkeypatch.setattr(cache, "_loaded", {})
+        types.append(numba.typeof(cache.load_tables("sample")["records"]))
+    assert types[0] == types[1]
