@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 import pytest
 
-from menshen import settings
+import menshen.settings
 
 
 @pytest.fixture
@@ -15,6 +15,13 @@ def load_settings(tmp_path):
     def load(**variables):
         variables = {"MENSHEN_HOME": str(tmp_path), **variables}
         with patch.dict(os.environ, variables, clear=True), patch.object(tempfile, "tempdir"):  # the settings move it
-            return runpy.run_path(settings.__file__)
+            return runpy.run_path(menshen.settings.__file__)
 
     return load
+
+
+@pytest.fixture
+def https(db, settings, load_settings):
+    for name, value in load_settings(MENSHEN_HTTPS="true").items():
+        if name.startswith("SECURE_") or name.endswith("_SECURE"):
+            setattr(settings, name, value)

@@ -5,16 +5,10 @@ from django.db import OperationalError, connection
 from django.test import Client
 
 from menshen.middleware import CONTENT_SECURITY_POLICY
+from moderation.services import serving
 from tests.moderation.console.site import PASSWORD, colleague
 
 LOGIN = "/admin/login/"
-
-
-@pytest.fixture
-def https(db, settings, load_settings):
-    for name, value in load_settings(MENSHEN_HTTPS="true").items():
-        if name.startswith("SECURE_") or name.endswith("_SECURE"):
-            setattr(settings, name, value)
 
 
 @pytest.mark.only_on("sqlite")
@@ -31,11 +25,11 @@ def test_a_page_that_the_proxy_marks_as_plain_is_redirected(https):
 
 
 @pytest.mark.parametrize("headers", [{}, {"X-Forwarded-Proto": "http"}])
-def test_probes_and_the_api_are_never_redirected(https, headers):
-    paths = ["/healthz", "/metrics", "/api/v1/moderate", "/v1/moderations"]
+def test_probes_and_the_api_are_never_redirected(https, headers, monkeypatch):
+    monkeypatch.setattr(serving, "report", lambda role: True)
+    paths = ["/healthz", "/readyz", "/metrics", "/api/v1/moderate", "/v1/moderations"]
     statuses = [Client().post(path, headers={"Host": "10.0.0.7", **headers}).status_code for path in paths]
-    assert statuses == [200, 404, 401, 401]
-    assert Client().get("/readyz", headers=headers).status_code != 301
+    assert statuses == [200, 200, 404, 401, 401]
 
 
 @pytest.mark.parametrize(
