@@ -16,7 +16,8 @@ from benchmarks.speed.costs import Cost, Row, cpu_seconds, family, peak_megabyte
 from benchmarks.speed.inputs import SMALL
 from benchmarks.speed.site import Listener, Site
 
-START = [Path(__file__).resolve().parents[2] / "scripts/start"]
+SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
+START = [SCRIPTS / "start"]
 ROUNDS = 3
 
 
@@ -29,6 +30,7 @@ def starting(site: Site) -> Iterator[Row]:
     jieba = typical([time_command(cut, env={**site.env, "TMPDIR": str(site.folder.parent)}) for _ in range(ROUNDS)])
     yield Row("`scan` of one line", "start", ours, {"`python -m jieba`": jieba})
 
+    time_command([SCRIPTS / "setup"])  # an install is no part of a start
     bare = {"a bare DRF view": _time_start(site, BARE_VIEW, site.env)}
     yield Row("`scripts/start`, warm, to its first verdict", "start", _time_start(site, START, site.env), bare)
     if site.size == SMALL:  # a first start has no data, so it has no size
