@@ -1,11 +1,15 @@
 """HTTPS behind a proxy, the Content-Security-Policy, and the pages that say what went wrong."""
 
+from unittest.mock import Mock
+
 import pytest
 from django.db import OperationalError, connection
 from django.test import Client
 
 from menshen.middleware import CONTENT_SECURITY_POLICY
+from menshen.support.errors import Refusal
 from moderation.services import serving
+from moderation.views import uploads
 from tests.moderation.console.site import PASSWORD, colleague
 
 LOGIN = "/admin/login/"
@@ -95,3 +99,9 @@ def test_a_nul_in_an_address_is_no_server_error(admin_client, path):
 def test_a_body_that_is_not_utf8_is_refused(admin_client):
     body = b'{"decision": "approve", "candidates": {"1": {"word": "\xff"}}}'
     assert admin_client.post("/lexicon/candidates/decide", body, "application/json").status_code == 400
+
+
+def test_an_import_refused_after_its_preview_says_why(admin_client, monkeypatch):
+    monkeypatch.setattr(uploads, "import_words", Mock(side_effect=Refusal("Not this lexicon.")))
+    sealed = uploads.Previewed("words.txt", [], set()).seal()
+    assert "Not this lexicon." in admin_client.post("/lexicon/upload/confirm", {"sealed": sealed}, follow=True).text
