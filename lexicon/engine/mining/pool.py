@@ -13,6 +13,7 @@ from lexicon.engine.mining.hits import find_hits
 from lexicon.engine.mining.kinship import kinship_features
 from lexicon.engine.mining.likeness import spelling_likeness
 from lexicon.engine.mining.strings import LONGEST, Strings
+from lexicon.engine.mining.topics import topic_likeness
 from lexicon.engine.mining.usage import Marks, usage_features
 from lexicon.engine.mining.wordhood import ENGLISH_FUNCTION_WORDS, Dictionary, wordhood_features
 
@@ -31,6 +32,7 @@ TRENDS = {"function_word": -1} | dict.fromkeys(
         *("spam_share", "spam_share_alone", "cut_as_word", "freedom", "left_entropy", "right_entropy", "cohesion"),
         *("surprise", "best_character", "worst_character", "mean_character", "first_character", "last_character"),
         *("mean_sound", "worst_sound", "sound_pair", "left_company", "right_company", "spelling", "growth"),
+        "topic",
     ),
     1,
 )
@@ -120,4 +122,5 @@ def describe(
         **wordhood_features(strings, dictionary),
         **kinship_features(strings, listed_words, pool.own),
         "spelling": spelling_likeness(strings.words, listed_words, pool.own, dictionary),
+        "topic": topic_likeness(strings, pool.own),
     }
