@@ -81,6 +81,14 @@ class Columns:
                 return number, cells
         return None
 
+    def refuse_incomplete_header(self, where: str, cells: Sequence[Any]) -> None:
+        """A first row that mostly names other fields is a header that lacks the main one."""
+        found, width = self.locate(cells), len(filled(cells))
+        if 1 < width <= 2 * len(found) and self.main not in found and not self.has_keyword(cells):
+            raise InputError(
+                f"{where}: the header has no {self.main!r} column; give that name to the one that holds it"
+            )
+
     def _heads(self, where: str, head: Sequence[Row], index: int) -> bool:
         """Whether a row that names the main field alone is a header; that name could also be a word or a text."""
         widths = [len(filled(cells)) for _, cells in head]

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
 from typing import Any, Literal
@@ -27,6 +27,7 @@ _OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _NOTES_SHEET = re.compile(r"(?i)read.?me|notes?$|instructions|about|info|help|cover|说明|說明|备注|封面")
 _DELIMITERS = "\t,;"
+_FENCE = re.compile("```[a-z]*")  # around a table that was pasted from Markdown
 _RARE_DELIMITERS = "|，"  # common inside texts, so only a header can show that they part columns
 
 
@@ -59,7 +60,11 @@ def read_tables(
     else:
         tables = [_text_table(name, read_lines(name, chunks), columns)]
     for table in tables:
-        yield Table(table.kind, without_header(table)) if isinstance(table, Grid) else table
+        if isinstance(table, Table):
+            yield table
+        elif first_row := next(table.rows, None):
+            columns.refuse_incomplete_header(f"{table.name}, line {first_row[0]}", first_row[1])
+            yield Table(table.kind, without_header(replace(table, rows=chain([first_row], table.rows))))
 
 
 def join_chunks(name: str, chunks: Iterable[bytes], limit: int) -> bytes:
@@ -110,7 +115,7 @@ def _text_table(name: str, batches: Iterator[list[str]], columns: Columns) -> Ta
     head = [line[:_HEAD_WIDTH] for line in [""] * min(blank_lines, _HEAD_ROWS) + arrived[:_HEAD_ROWS]]
     suffix = format_suffix(name)
 
-    if suffix in _JSON_SUFFIXES or _is_json_object(next(filter(str.strip, arrived), "")):
+    if suffix in _JSON_SUFFIXES or _is_json_object(next((line for line in arrived if not _is_filler([line])), "")):
         return Table("json", _json_rows(name, lines, columns))
     delimited = suffix in (".csv", ".tsv")
     samples = {delimiter: _sample(name, head, delimiter) for delimiter in _DELIMITERS + _RARE_DELIMITERS}
@@ -156,8 +161,7 @@ def _table(name: str, kind: Kind, rows: Iterable[Row], header: Row | None, colum
 
 
 def _is_filler(cells: Sequence[Any]) -> bool:
-    """A blank row, or the fence around a table that was pasted from Markdown."""
-    return all(map(is_blank, cells)) or cells in (["```"], ["```csv"], ["```tsv"])
+    return all(map(is_blank, cells)) or (len(cells) == 1 and bool(_FENCE.fullmatch(str(cells[0]))))
 
 
 def _parse_json(line: str) -> Any:
@@ -188,6 +192,8 @@ def _json_rows(name: str, lines: Iterable[str], columns: Columns) -> Iterator[Fi
         try:
             values = _parse_json(line)
         except (ValueError, RecursionError) as error:
+            if _FENCE.fullmatch(line):
+                continue
             cause = getattr(error, "msg", "too long or too deep")
             raise InputError(f"{where}: not valid JSON ({cause}); JSON Lines has one object on each line") from error
         if not isinstance(values, dict):

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -11,9 +10,6 @@ from lexicon.engine.files.errors import InputError
 MAX_LINE_LENGTH = 4_000_000
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs", "cp1252")
 _SAMPLE_BYTES = 4000
-_CHINESE_RUN = re.compile(rb"[\xb0-\xf7][\x80-\xfe]{3}")
-_FEW_CONTROLS = 10
-_CONTROLS = bytes(range(32)).translate(None, b"\t\n\r")
 _ASCII = bytes(range(128))
 
 
@@ -29,12 +25,7 @@ def detect_encoding(data: bytes) -> str | None:
 
     if b"\0" not in data:  # a long ASCII start would fill the sample
         data = data[max(0, len(data) - len(data.lstrip(_ASCII)) - 100) :]
-    sample = data[:_SAMPLE_BYTES]
-    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-    # One broken character rules the Chinese encodings out for chardet, and cp1252 would turn it all into nonsense.
-    if encoding == "cp1252" and _CHINESE_RUN.search(sample):
-        return min(("utf-8", "gb18030"), key=lambda each: sample.decode(each, "replace").count("\ufffd"))
-    return encoding
+    return chardet.detect(data[:_SAMPLE_BYTES], include_encodings=_ENCODINGS, compat_names=False)["encoding"]
 
 
 def read_lines(name: str, chunks: Iterable[bytes]) -> Iterator[list[str]]:
@@ -48,13 +39,13 @@ def read_lines(name: str, chunks: Iterable[bytes]) -> Iterator[list[str]]:
         if decoder is None and (not chunk.isascii() or b"\0" in chunk):
             if b"\n" not in chunk.lstrip(_ASCII):  # half a character is too little to go by
                 chunk += next(chunks, b"")
-            encoding = _encoding_of(name, chunk)
+            encoding = detect_encoding(chunk) or "utf-8"
             decoder = codecs.getincrementaldecoder(encoding)()
         try:
             text = decoder.decode(chunk, final=not chunk) if decoder else chunk.decode("ascii")
         except UnicodeDecodeError as error:
             line = count + error.object[: error.start].count(b"\n") + 1
-            raise InputError(f"{name}, line {line}: not valid {encoding}; save the whole file as UTF-8") from error
+            raise InputError(f"{name}, line {line}: not text in {encoding}; save the whole file as UTF-8") from error
         # A byte-order mark starts the file, and each of the files that were joined into it.
         text = (unfinished + newlines.decode(text, final=not chunk)).removeprefix("\ufeff").replace("\n\ufeff", "\n")
         *lines, unfinished = text.split("\n")
@@ -65,13 +56,3 @@ def read_lines(name: str, chunks: Iterable[bytes]) -> Iterator[list[str]]:
             raise InputError(f"{name}, line {count + 1}: the line is longer than {MAX_LINE_LENGTH:,} characters")
     if unfinished:
         yield [unfinished]
-
-
-def _encoding_of(name: str, chunk: bytes) -> str:
-    encoding = detect_encoding(chunk)
-    # In a short text, one control character is enough for chardet to call it binary.
-    if encoding is None and len(chunk) - len(printable := chunk.translate(None, _CONTROLS)) <= _FEW_CONTROLS:
-        encoding = detect_encoding(printable)
-    if encoding is None:
-        raise InputError(f"{name}: not text in UTF-8, UTF-16, GBK or Big5, nor another format that can be read")
-    return encoding

@@ -52,6 +52,8 @@ def workbook(**sheets):
         workbook(Readme=[["Fill in the next sheet"]], Words=[["词表"], [], *csv.reader(TABLE.splitlines())]),
         '{"word": "代开发票", "category": "广告", "action": "block", "id": 1}\n\n'
         '{"Word": "free money", "Category": "fraud", "action": "review", "note": null}',
+        '```json\n{"word": "代开发票", "category": "广告", "action": "block"}\n'
+        '{"word": "free money", "category": "fraud", "action": "review"}\n```\n',
     ],
     ids=lambda content: repr(content[:30]),
 )
@@ -124,6 +126,8 @@ def far_cell():
     [
         ("w.csv", 'word,action,note\na,block,"two\nlines"\nb,blok,', "w.csv, line 4: action is 'blok'"),
         ("w.csv", "word,action\n,block", "line 2: the word is missing"),
+        ("w.csv", "违规词,分类\n赌博,gambling", "line 1: the header has no 'word' column"),
+        ("w.xlsx", workbook(A=[["name", "category", "action"], ["a", "b", "block"]]), "no 'word' column"),
         ("w.csv", "word,action\na,block,extra", "line 2: more cells"),
         ("w.csv", 'word,action\n"a,block\nb,block', "line 2: .* quotes"),
         ("w.csv", "word,action,action\na,block,mask", "two columns"),
@@ -133,12 +137,12 @@ def far_cell():
         ("w.txt", "赌博,赌\n博彩,赌\n彩票", "cannot tell"),
         ("w.txt", "hat,mask\ncap\nscarf", "cannot tell"),
         ("w.jsonl", '{"word": "a"}\n{"word": "\\ud800"}', "line 2: .* half of a character"),
-        ("w.txt", "发票\n".encode() * 5000 + b"\xff\n", "line 5001: not valid utf-8"),
+        ("w.txt", "发票\n".encode() * 5000 + b"\xff\n", "line 5001: not text in utf-8"),
         ("w.txt", random.Random(0).randbytes(2000), "not text"),
         ("w.gz", gzip.compress(b"word\n" * 99)[:-9], "damaged"),
         ("w.gz", gzip.compress(bytes(MAX_FILE_BYTES + 1), 1), "larger than"),
         ("w.txt", "a\n" * 1_000_001, "1,000,000 lines"),
-        ("w.txt", "发票\n赌博\n".encode("gbk") + b"\xb7\n", "line 3: not valid gb18030"),
+        ("w.txt", "发票\n赌博\n".encode("gbk") * 500 + b"\xb7\n", "line 1001: not text in gb18030"),
         ("w.xls", b"\xd0\xcf\x11\xe0" + bytes(99), "save it as xlsx"),
         ("w.xlsx", workbook(A=[["a"], [datetime.date(2020, 6, 4)]]), "line 2: .* format it as text"),
         ("w.xlsx", workbook(A=[["word"], ["a"]], B=[["b"]]), "sheet B: other sheets have"),
