@@ -5,13 +5,14 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminTextareaWidget
 
-from lexicon.engine.folding import fold_text
+from lexicon.engine.files.word_cells import LIST_SEPARATORS
 from lexicon.engine.snapshot import Listing
 from lexicon.models import AllowedPhrase, Entry
-from lexicon.services.entries import check_listing, check_words
+from lexicon.services.entries import check_listing, check_unlisted, check_words
 from menshen.support.errors import Refusal
 
 WORD_LISTS = ("requires", "unless", "variants")
+SEPARATOR = re.compile(f"[{LIST_SEPARATORS}]")
 
 
 class EntryForm(forms.ModelForm):
@@ -46,17 +47,15 @@ class EntryForm(forms.ModelForm):
         data["scenes"] = "\n".join(data["scenes"])
         try:
             check_listing(self.listing)
+            check_unlisted(data["word"], replacing=self.instance.pk)
         except Refusal as refusal:
             self.add_error(refusal.field, str(refusal))
-            return
-        if twin := Entry.objects.filter(folded=fold_text(data["word"])).exclude(pk=self.instance.pk).first():
-            self.add_error("word", _("This word is already listed, as %(word)s.") % {"word": twin})
 
     def _words(self, name: str) -> tuple[str, ...]:
         # A line that was stored stays whole: an import may have put a comma in it on purpose.
         stored = getattr(self.instance, name).split("\n")
         lines = self.cleaned_data[name].splitlines()
-        words = (word.strip() for line in lines for word in ([line] if line in stored else re.split("[,，、|]", line)))
+        words = (word.strip() for line in lines for word in ([line] if line in stored else SEPARATOR.split(line)))
         return tuple(dict.fromkeys(filter(None, words)))
 
 

@@ -27,11 +27,7 @@ def describe(difference: Difference) -> Described:
     usual = Listing(word, "", "")
     old, new = (side if isinstance(side, Listing) else usual for side in (before, after))
     fields = [
-        (
-            str(LABELS[name]),
-            _show(old, name) if before else "",
-            _show(new, name) if after else "",
-        )
+        (str(LABELS[name]), _show(old, name) if before else "", _show(new, name) if after else "")
         for name in FIELDS
         if getattr(old, name) != getattr(new, name)
     ]

@@ -13,7 +13,7 @@ from lexicon.engine.snapshot import Listing
 from lexicon.models import Candidate, Entry, EntryAction
 from lexicon.models.entries import DEFAULT_CATEGORY
 from lexicon.models.versions import Edit
-from lexicon.services.entries import check_listing, check_words, put_entries, put_phrases
+from lexicon.services.entries import check_listing, check_unlisted, check_words, put_entries, put_phrases
 from lexicon.services.versions import editing, listings
 from menshen.support.database import lock
 from menshen.support.errors import Refusal
@@ -59,11 +59,10 @@ def propose(kind: str, word: str, *, category: str = "", message_id: str, author
     """A reviewer's own proposal of a word or an allowed phrase, which may reopen a rejected one."""
     lock("lexicon")
     check_words([word], "word")
-    if kind == Kind.WORD and Entry.objects.filter(folded=fold_text(word)).exists():
-        raise Refusal(_("This word is already listed, as %(word)s.") % {"word": word}, code="conflict", field="word")
     fields = {"kind": kind, "word": word, "target": "", "probability": 1, "example_messages": [message_id]}
     fields |= {"proposed_by": author, "state": State.PENDING, "reviewer": None, "decided_at": None}
     if kind == Kind.WORD:
+        check_unlisted(word)
         fields |= {"category": category or DEFAULT_CATEGORY, "action": EntryAction.REVIEW}
     return Candidate.objects.update_or_create(key=_key(Candidate(kind=kind, word=word)), defaults=fields)[0]
 

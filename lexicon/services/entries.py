@@ -41,15 +41,17 @@ def check_listing(entry: Listing) -> None:
         raise Refusal(problem, field="category")
 
 
+def check_unlisted(word: str, *, replacing: int | None = None) -> None:
+    if twin := Entry.objects.filter(folded=fold_text(word)).exclude(pk=replacing or 0).first():
+        raise Refusal(_("This word is already listed, as %(word)s.") % {"word": twin}, code="conflict", field="word")
+
+
 def save_entry(entry: Listing, *, replacing: int | None = None, author: User | None) -> Entry:
     """Add `entry`, or put it in the place of the entry whose id is `replacing`."""
     check_listing(entry)
     folded = fold_text(entry.word)
     with editing(Edit.CHANGE if replacing else Edit.ADD, entry.word, author=author):
-        if twin := Entry.objects.filter(folded=folded).exclude(pk=replacing or 0).first():
-            raise Refusal(
-                _("This word is already listed, as %(word)s.") % {"word": twin}, code="conflict", field="word"
-            )
+        check_unlisted(entry.word, replacing=replacing)
         if replacing and not Entry.objects.filter(pk=replacing).update(folded=folded):
             raise Refusal(_("This entry was deleted."), code="not_found")
         put_entries([entry])

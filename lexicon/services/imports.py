@@ -1,6 +1,6 @@
 """Word lists into the lexicon and out of it."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
@@ -95,27 +95,31 @@ def export_words(entries: QuerySet[Entry], file_format: Literal["txt", "csv", "x
     return write_words(rows, file_format)
 
 
+def category_coder() -> Callable[[str], str]:
+    """Gives a category's code for that code or its name in any language. An unknown one keeps its first spelling."""
+
+    def key(name: str) -> str:
+        return fold_text(name.rstrip(".。"))
+
+    categories = list(Category.objects.all())
+    codes: dict[str, str] = {}
+    for language, _ in settings.LANGUAGES:
+        with translation.override(language):
+            codes |= {key(str(category)): category.code for category in categories}
+    codes |= {key(category.code): category.code for category in categories}
+    return cache(lambda name: codes.setdefault(key(name), name))
+
+
 def _merge_repeats(rows: Iterable[WordRow]) -> dict[str, tuple[WordRow, dict[str, Any]]]:
     """Each distinct word's first row, and the fields that its rows give."""
-    codes, fold_category = _category_codes(), cache(fold_text)
+    code_of = category_coder()
     merged: dict[str, tuple[WordRow, dict[str, Any]]] = {}
     for row in rows:
         given = {name: value for name in FIELDS if (value := getattr(row, name)) is not None}
         if "category" in given:
-            category = given["category"] or DEFAULT_CATEGORY
-            given["category"] = codes.setdefault(fold_category(category), category)
+            given["category"] = code_of(given["category"] or DEFAULT_CATEGORY)
         first, fields = merged.setdefault(fold_text(row.word), (row, given))
         for name, value in given.items():
             if fields.setdefault(name, value) != value:
                 raise Refusal(f"{row.where}: {row.word!r} is also at {first.where}, with another {name}; keep one.")
     return merged
-
-
-def _category_codes() -> dict[str, str]:
-    """Each category's code, by that code and by its name in each language, all folded."""
-    categories = list(Category.objects.all())
-    codes: dict[str, str] = {}
-    for language, _ in settings.LANGUAGES:
-        with translation.override(language):
-            codes |= {fold_text(str(category)): category.code for category in categories}
-    return codes | {fold_text(category.code): category.code for category in categories}

@@ -10,6 +10,7 @@ from lexicon.engine.mining.repairs import propose_repairs
 from lexicon.engine.mining.values import Proposal
 from lexicon.models import Candidate
 from lexicon.services.candidates import WORD_KINDS, replace_mined, unwanted_words
+from lexicon.services.imports import category_coder
 from lexicon.services.versions import edited_snapshot
 from moderation.models import EntryHit, Run
 from moderation.services.runs import NothingToDo, Outcome, Progress, confirm_lease
@@ -32,7 +33,7 @@ def mine_candidates(run: Run, progress: Progress, top: int = TOP) -> Outcome:
             listed,
             allow=snapshot.allowed,
             rejected=unwanted_words(),
-            categories=corpus.categories,
+            categories=list(map(category_coder(), corpus.categories)),
             recent=corpus.recent,
             judged=judged,
             top=top,

@@ -53,6 +53,17 @@ def test_a_category_may_be_named_as_the_pages_show_it(load):
     assert categories == {"裸聊": "adult", "代开发票": "advert", "私服": "游戏", "外挂": "游戏"}
 
 
+def test_a_full_stop_after_a_category_makes_no_new_one(load):
+    load("word,category\n刷单,fraud.\n私服,游戏\n外挂,游戏。")
+    assert dict(Entry.objects.values_list("word", "category")) == {"刷单": "fraud", "私服": "游戏", "外挂": "游戏"}
+
+
+def test_an_accent_makes_the_same_word_however_it_was_typed(load, api):
+    load("cafe\u0301 prize\n", name="words.txt")
+    assert "1 unchanged" in load("caf\u00e9 prize\n", name="words.txt")
+    assert api.moderate("win the caf\u00e9 prize")["action"] == "review"
+
+
 def test_long_file_names_fit_in_the_versions_summary(command, tmp_path):
     # Each mark is a character to PostgreSQL, which refuses a value that is too long.
     paths = [tmp_path / f"{'น้ำ' * 20}{number}.txt" for number in range(5)]

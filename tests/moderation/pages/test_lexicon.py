@@ -35,6 +35,11 @@ def test_an_edit_is_live_and_its_history_says_who_changed_what(admin_client, api
     assert re.search("<td>admin</td>.*Review</del> → .*Block</ins>", history, re.DOTALL)
 
 
+def test_a_list_in_the_form_splits_as_it_does_in_a_file(admin_client):
+    admin_client.post(f"{ENTRIES}add/", {**FORM, "requires": "烟；软包;硬盒\t整条，soft pack"})
+    assert Entry.objects.get().requires.split("\n") == ["烟", "软包", "硬盒", "整条", "soft pack"]
+
+
 @pytest.mark.parametrize(("word", "problem"), [("中華", "already listed"), ("\u200b", "empty")])
 def test_a_bad_word_stays_in_the_form(admin_client, list_word, word, problem):
     list_word("中华")

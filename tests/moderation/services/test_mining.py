@@ -1,13 +1,17 @@
 from uuid import UUID
 
+from lexicon.engine.files.word_lists import WordRow
 from lexicon.models import Candidate
 from lexicon.services.candidates import Amendment, approve_candidates, propose, replace_mined
+from lexicon.services.imports import import_words
 from moderation.models import Message, Sample, Scene
 from moderation.services import nightly
 from moderation.services.decisions import decide
 from moderation.services.erasure import erase_messages
 from moderation.services.examples import examples_of
 from moderation.services.samples import add_sample, delete_samples
+from tests.corpus import write_jsonl
+from tests.lexicon.engine.mining.planted import LISTED, planted_samples
 
 ADVERTS = ["中华香烟低价出", "免税中华整条发货", "中华硬盒一条三百", "要中华的私聊"]
 TOOTHPASTE = ["我一直用中华牙膏", "牙膏还是中华好", "中华的牙膏打折了", "家里牙膏是中华牌", "买支中华薄荷牙膏"]
@@ -26,6 +30,18 @@ def test_decisions_alone_give_a_repair_that_separates_two_senses(api, list_word,
     assert waiting[0] in others
     approve_candidates({best.pk: Amendment()}, reviewer=None)
     assert [bool(api.moderate(text)["hits"]) for text in ("中华两条包邮", "这牙膏是中华的")] == [True, False]
+
+
+def test_samples_vote_for_a_category_by_the_name_that_pages_show(command, tmp_path):
+    rows = [
+        {"text": text, "label": "spam" if is_spam else "ham", "category": "Adult services" * ("赌神盘" in text)}
+        for text, is_spam in zip(*planted_samples(), strict=True)
+    ]
+    command("import_samples", write_jsonl(tmp_path / "samples.jsonl", rows))
+    words = [WordRow("裸聊", "adult"), *(WordRow(entry.term.word, entry.category) for entry in LISTED)]
+    import_words(words, (), source="", author=None)
+    command("mine")
+    assert Candidate.objects.get(word="赌神盘").category == "adult"
 
 
 def test_a_pending_candidate_goes_with_the_last_text_that_it_quotes(api, admin_user):
