@@ -1,66 +1,50 @@
-"""A throwaway installation for benchmarks, driven through `manage.py`."""
+"""The processes of a throwaway installation."""
 
 import os
 import socket
 import subprocess
 import sys
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import psutil
+from benchmarks.servers import Postgres, Redis, free_port, wait_for
 
-MANAGE = [sys.executable, str(Path(__file__).resolve().parents[1] / "manage.py")]
+ROOT = Path(__file__).resolve().parents[1]
+MANAGE = [sys.executable, str(ROOT / "manage.py")]
 
 
-class Cost(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    peak_megabytes: float
-    output: str
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.cpu_seconds:.1f} CPU-s, {self.peak_megabytes:.0f} MB"
+class Listener(NamedTuple):
+    pid: int
+    port: int
 
 
 class Installation:
-    def __init__(self, home: Path) -> None:
-        self.home = home
-        kept = {name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "REDIS_URL")}
-        self.env = {**kept, "MENSHEN_HOME": str(home)}
-        self.run("migrate")
+    """On SQLite, unless it is given `servers`. It takes no setting from the environment."""
 
-    def run(self, *arguments: object, keep_output: bool = True) -> Cost:
-        started = time.perf_counter()
-        stdout = subprocess.PIPE if keep_output else subprocess.DEVNULL
-        with subprocess.Popen([*MANAGE, *map(str, arguments)], env=self.env, stdout=stdout, text=True) as process:
-            output = process.stdout.read() if process.stdout else ""
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"{arguments[0]} failed")
-        return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+    def __init__(self, home: Path, servers: tuple[Postgres, Redis] | None = None) -> None:
+        self.home, self.servers = home, servers
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith("MENSHEN_")}
+        self.env |= {"MENSHEN_HOME": str(home), "DATABASE_URL": "", "REDIS_URL": ""}
+        if servers:
+            self.env |= {"DATABASE_URL": servers[0].new_database(), "REDIS_URL": servers[1].url}
 
     @contextmanager
-    def running(self, *command: object, port: int | None = None) -> Iterator[psutil.Process]:
-        """A long-lived process, once it listens on `port`."""
-        with subprocess.Popen(list(map(str, command)), env=self.env) as process:
+    def running(self, command: Sequence[object], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
+        with subprocess.Popen(list(map(str, command)), **{"env": self.env, **options}) as process:
             try:
-                while port and process.poll() is None and not _listens(port):
-                    time.sleep(0.1)
-                yield psutil.Process(process.pid)
+                yield process
             finally:
                 process.terminate()
 
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
-def cpu_seconds(process: psutil.Process) -> float:
-    return sum(sum(member.cpu_times()[:2]) for member in [process, *process.children(recursive=True)])
+    @contextmanager
+    def listening(self, *command: object) -> Iterator[Listener]:
+        """A server, once it listens on the port that it is given."""
+        port = free_port()
+        with self.running([*command, f"--port={port}"]) as process:
+            wait_for(lambda: process.poll() is not None or _listens(port), 300)
+            yield Listener(process.pid, port)
 
 
 def _listens(port: int) -> bool:

@@ -1,18 +1,15 @@
-"""The mail reader beside two libraries: MIME cases read right, mails a CPU-second, and the slowest large mails.
+"""The mail reader beside two libraries: MIME cases read right, and mails that raise.
 
 python -m benchmarks.mail_reader DATA_FOLDER
 """
 
-import base64
 import email
 import email.policy
 import json
 import re
 import sys
-import tarfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -20,11 +17,11 @@ from typing import Any
 import fast_mail_parser
 from selectolax.lexbor import LexborHTMLParser
 
-from moderation.engine.mail import MailTooComplex, read_mail
+from benchmarks.corpora import mails_in, members
+from moderation.engine.mail import read_mail
 from moderation.engine.mail.html import read_html
 
 Reader = Callable[[bytes], tuple[str, str]]  # to the subject and the visible text
-LARGE = 25 * 2**20
 
 
 def visible(markup: str) -> str:
@@ -53,11 +50,6 @@ def with_fast_mail_parser(raw: bytes) -> tuple[str, str]:
 
 
 READERS: dict[str, Reader] = {"Menshen": with_menshen, "email": with_email, "fast-mail-parser": with_fast_mail_parser}
-
-
-def members(path: Path) -> dict[str, bytes]:
-    with tarfile.open(path) as archive:
-        return {member.name: file.read() for member in archive if (file := archive.extractfile(member))}
 
 
 def squeeze(text: str) -> str:
@@ -94,47 +86,15 @@ def report_cases(path: Path) -> None:
         print(f"{title}, {rule}: {len(cases) - len(wrong)} of {len(cases)} MIME cases right; wrong:", *wrong)
 
 
-def report_speed(folder: Path) -> None:
-    mails = [raw for path in sorted(folder.glob("*.tar.gz")) for raw in members(path).values()]
+def report_failures(mails: list[bytes]) -> None:
     for title, read in READERS.items():
-        failures, start = 0, time.process_time()
+        failures = 0
         for raw in mails:
             try:
                 read(raw)
             except Exception:
                 failures += 1
-        speed = len(mails) / (time.process_time() - start)
-        print(f"{folder.name}, {title}: {speed:,.0f} mails a CPU-second, {failures} of {len(mails):,} raised")
-
-
-def large_mails() -> Iterator[tuple[str, bytes]]:
-    def fill(unit: bytes) -> bytes:
-        return unit * (LARGE // len(unit))
-
-    multipart, html = b"Content-Type: multipart/mixed; boundary=b\n\n", b"Content-Type: text/html\n\n"
-    attachment = b"--b\nContent-Type: application/pdf\nContent-Transfer-Encoding: base64\n\n"
-    yield "attachment", multipart + b"--b\n\nhello\n" + attachment + fill(base64.encodebytes(bytes(range(57))))
-    yield "GBK text", b"Content-Type: text/plain; charset=gb2312\n\n" + fill("今天下午开会。\n".encode("gbk"))
-    yield "blank lines", b"Subject: a\n" + fill(b"\n")
-    yield "nested tags", html + fill(b"<div>")
-    yield "entities", html + fill(b"&lt")
-    yield "one tag", html + b"<a " + fill(b"a=b ")
-    yield "one comment", html + b"<!--" + fill(b"- ")
-    yield "parts", multipart + fill(b"--b\n\nx\n")
-    yield "false boundaries", multipart + fill(b"--bb\n")
-    yield "headers", fill(b"To: a\n")
-    yield "base64 padding", b"Content-Transfer-Encoding: base64\n\n" + fill(b"YQ==")
-    yield "soft breaks", b"Content-Type: image/png\nContent-Transfer-Encoding: quoted-printable\n\n" + fill(b"=\r")
-    yield "uuencoded lines", b"Content-Transfer-Encoding: x-uuencode\n\n" + fill(b"!A\n")
-    yield "styled tags", html + fill(b'<img alt=a style="font-size:0">')
-
-
-def report_large() -> None:
-    for title, raw in large_mails():
-        outcome, start = "refused", time.process_time()
-        with suppress(MailTooComplex):
-            outcome = "read in part" if read_mail(raw).problem else "read"
-        print(f"25 MB, {title}: {outcome} in {time.process_time() - start:.2f} CPU-s")
+        print(f"{title}: {failures} of {len(mails):,} mails raised")
 
 
 def report_nesting() -> None:
@@ -148,9 +108,7 @@ def report_nesting() -> None:
 
 def main(data: Path) -> None:
     report_cases(data / "mail/mime/cases.tar.gz")
-    for corpus in ("spamassassin", "ccert-content"):
-        report_speed(data / "mail" / corpus)
-    report_large()
+    report_failures([raw for corpus in ("spamassassin", "ccert-content") for raw in mails_in(data, corpus, "*")])
     report_nesting()
 
 

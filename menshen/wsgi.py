@@ -1,5 +1,6 @@
 import os
 from collections.abc import Iterable
+from importlib import import_module
 from typing import Any
 
 from django.core.wsgi import get_wsgi_application
@@ -11,6 +12,7 @@ from moderation.api.shortcut import API_PREFIXES  # noqa: E402  (models need the
 from moderation.services import serving  # noqa: E402
 
 serving.start("web")
+import_module("moderation.api.urls")  # now, or the first request would wait for it
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:

@@ -15,9 +15,9 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
-from benchmarks.installation import MANAGE
+from benchmarks.installation import MANAGE, Listener
 from benchmarks.speed.costs import Cost, Meter
-from benchmarks.speed.site import Listener, Site
+from benchmarks.speed.site import Site
 
 SCAN_BATCH = 1000
 HEADER = re.compile(rb"^([!-9;-~]+):(.*(?:\n[ \t].*)*)", re.MULTILINE)

@@ -2,45 +2,35 @@
 
 import os
 import pkgutil
-import socket
-import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
 from functools import cached_property
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+import django
 import msgspec
 
-from benchmarks.installation import MANAGE
-from benchmarks.servers import Postgres, Redis, free_port, wait_for
+from benchmarks.installation import MANAGE, Installation
+from benchmarks.servers import Postgres, Redis
 from benchmarks.speed.costs import Cost, time_command
 from benchmarks.speed.inputs import Inputs, Size
+from menshen.cli import prepare
 
 
-class Listener(NamedTuple):
-    pid: int
-    port: int
-
-
-class Site:
+class Site(Installation):
     """The sites in one folder share its `cache`, which holds the lookup tables."""
 
     def __init__(self, folder: Path, size: Size, data: Path, servers: tuple[Postgres, Redis] | None = None) -> None:
-        self.size, self.folder, self.home = size, folder / size.name, folder / size.name / "home"
-        self.inputs, self.servers = Inputs(self.folder, size, data), servers
-        self.database, self._is_migrated = self.home / "menshen.sqlite3", False
+        self.size, self.folder = size, folder / size.name
+        super().__init__(self.folder / "home", servers)
+        self.inputs, self.database = Inputs(self.folder, size, data), self.home / "menshen.sqlite3"
+        self._is_migrated = False
         if not self.home.exists():
             self.home.mkdir(parents=True)
             (self.home / "cache").symlink_to(folder / "cache")
-        self.env = {name: value for name, value in os.environ.items() if not name.startswith("MENSHEN_")}
-        self.env |= {"MENSHEN_HOME": str(self.home), "DJANGO_SETTINGS_MODULE": "menshen.settings"}
-        self.env |= {"DATABASE_URL": "", "REDIS_URL": ""}
-        if servers:
-            self.env |= {"DATABASE_URL": servers[0].new_database(), "REDIS_URL": servers[1].url}
 
     def once(self, name: str, step: Callable[[], Cost]) -> Cost:
         """Do a step that builds the site, unless it is done, and say what it cost."""
@@ -86,22 +76,6 @@ class Site:
         except ModuleNotFoundError:
             return None
 
-    @contextmanager
-    def running(self, command: Sequence[object], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
-        with subprocess.Popen(list(map(str, command)), **{"env": self.env, **options}) as process:
-            try:
-                yield process
-            finally:
-                process.terminate()
-
-    @contextmanager
-    def listening(self, *command: object) -> Iterator[Listener]:
-        """A server, once it listens on the port that it is given."""
-        port = free_port()
-        with self.running([*command, f"--port={port}"]) as process:
-            wait_for(lambda: process.poll() is not None or _listens(port), 300)
-            yield Listener(process.pid, port)
-
 
 def _in_new_process(function: Callable[..., Any], *arguments: object) -> Any:
     """So that its memory is its own."""
@@ -113,11 +87,6 @@ def _call_inside(env: dict[str, str], name: str, *arguments: object) -> Any:
     os.environ.clear()
     os.environ.update(env)
     sys.stdout = sys.stderr  # stdout is the table's
-    pkgutil.resolve_name("menshen.cli:prepare")()
-    pkgutil.resolve_name("django:setup")()
+    prepare()
+    django.setup()
     return pkgutil.resolve_name(f"benchmarks.speed.inside.{name}")(*arguments)
-
-
-def _listens(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0

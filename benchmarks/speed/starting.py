@@ -10,14 +10,14 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.installation import ROOT, Installation, Listener
 from benchmarks.servers import free_port, wait_for
 from benchmarks.speed.clients import BARE_VIEW, Web
 from benchmarks.speed.costs import Cost, Row, cpu_seconds, family, peak_megabytes, time_command, typical
 from benchmarks.speed.inputs import SMALL
-from benchmarks.speed.site import Listener, Site
+from benchmarks.speed.site import Site
 
-SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
-START = [SCRIPTS / "start"]
+START = [ROOT / "scripts/start"]
 ROUNDS = 3
 
 
@@ -30,13 +30,13 @@ def starting(site: Site) -> Iterator[Row]:
     jieba = typical([time_command(cut, env={**site.env, "TMPDIR": str(site.folder.parent)}) for _ in range(ROUNDS)])
     yield Row("`scan` of one line", "start", ours, {"`python -m jieba`": jieba})
 
-    time_command([SCRIPTS / "setup"])  # an install is no part of a start
+    time_command([ROOT / "scripts/setup"])  # an install is no part of a start
     bare = {"a bare DRF view": _time_start(site, BARE_VIEW, site.env)}
     yield Row("`scripts/start`, warm, to its first verdict", "start", _time_start(site, START, site.env), bare)
     if site.size == SMALL:  # a first start has no data, so it has no size
         with tempfile.TemporaryDirectory() as empty:
-            env = site.env | {"MENSHEN_HOME": f"{empty}/home", "NUMBA_CACHE_DIR": f"{empty}/compiled"}
-            cost = _time_start(site, START, env | {"DATABASE_URL": "", "REDIS_URL": ""}, "/healthz")
+            env = Installation(Path(empty, "home")).env | {"NUMBA_CACHE_DIR": f"{empty}/compiled"}
+            cost = _time_start(site, START, env, "/healthz")
         yield Row("`scripts/start`, cold: no tables, compiled code or database", "start", cost)
 
 
