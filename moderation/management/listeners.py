@@ -3,6 +3,8 @@ from argparse import ArgumentParser
 from functools import partial
 from typing import Any
 
+from django.db import connection
+
 from menshen.support import commands
 from moderation.mail.judge import Judge
 from moderation.mail.listener import Conversation, serve
@@ -27,6 +29,7 @@ class ListenerCommand(commands.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         host, port, scene = options["host"], options["port"], get_scene(options["scene"]).slug
         serving.start(self.role)
+        connection.close()  # this thread only tends sockets from here on
         greeting = f"Filtering mail on {host}:{port}, in the scene {scene}."
         judge, greet = Judge(scene), partial(self.stderr.write, greeting, style_func=str)
         asyncio.run(serve(self.conversation(judge, options), judge, host, port, greet))

@@ -53,13 +53,23 @@ def running(site, postfix):
             assert process.returncode == 0 and "try again" in log and PRIVATE not in log and CLEAN not in log, log
 
 
+def count(url, rows):
+    with psycopg.connect(url) as database:
+        return database.execute(f"SELECT count(*) FROM {rows}").fetchone()[0]
+
+
 @pytest.mark.only_on("postgres")
 def test_mail_is_deferred_only_while_postgresql_is_down(postfix, sink, installation):
     need_program("postgres")
     with Postgres(fsync="off") as server:
         installation.env["DATABASE_URL"] = url = server.new_database()
         with running(installation, postfix) as listeners:
+            with ThreadPoolExecutor(50) as clients:
+                assert set(clients.map(listeners.check, [SMALL] * 100)) == {ANSWERED[0]}
             assert listeners.answers() == ANSWERED
+            assert (
+                count(url, "pg_stat_activity WHERE datname = current_database() AND pid != pg_backend_pid()") <= 2 * 5
+            )
             server.stop()
             server.start()
             assert listeners.answers() == ANSWERED
@@ -67,12 +77,7 @@ def test_mail_is_deferred_only_while_postgresql_is_down(postfix, sink, installat
             assert listeners.answers() == DEFERRED
             server.start()
             assert listeners.answers() == ANSWERED
-            with ThreadPoolExecutor(50) as clients:
-                assert set(clients.map(listeners.check, [SMALL] * 100)) == {ANSWERED[0]}
-            with psycopg.connect(url) as database:
-                others = "FROM pg_stat_activity WHERE datname = current_database() AND pid != pg_backend_pid()"
-                assert database.execute(f"SELECT count(*) {others}").fetchone()[0] <= 2 * 5
-                assert database.execute("SELECT count(*) FROM moderation_mailrecord").fetchone()[0] == 106
+            assert count(url, "moderation_mailrecord") == 106
     wait_for(lambda: len(sink.mails) == 3)
 
 
