@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 from functools import partial
 from typing import Any
 
@@ -46,7 +47,9 @@ class Scheduler(beat.Scheduler):
         send_now(entry.task, partial(app.send_task, **entry.options))  # Celery would log two stacks for each failure
 
 
+_import_path = sys.path.copy()
 app = Celery("menshen", include=["moderation.tasks"], task_cls=Sweep)
+sys.path[:] = _import_path  # Celery has put the current folder first, and that may hold a user's own `lexicon/`
 app.conf.update(
     accept_content=["json"],
     task_ignore_result=True,

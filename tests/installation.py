@@ -52,12 +52,18 @@ class Installation:
         """Start everything, and return what `start` printed."""
         command = [*self.program, "start", "--port", str(self.port), *options]
         out, log = self.folder / "start.out", self.folder / "start.log"
+        log.touch()
+        earlier = len(self.log)
+
+        def has_failed():
+            return self.process.poll() is not None or "restarting it" in self.log[earlier:]
+
         with out.open("w") as stdout, log.open("a") as stderr:
             self.process = subprocess.Popen(
                 command, cwd=self.folder, env=self.env, stdout=stdout, stderr=stderr, start_new_session=True
             )
-        wait_for(lambda: "Ctrl-C" in out.read_text() or self.process.poll() is not None, 600)
-        assert self.process.poll() is None, self.log
+        wait_for(lambda: "Ctrl-C" in out.read_text() or has_failed(), 600)
+        assert not has_failed(), self.log
         printed = out.read_text()
         self.key = self.key or re.search(r"Bearer (\w+)", printed)[1]
         self.password = self.password or re.search(r"Password: (\S+)", printed)[1]

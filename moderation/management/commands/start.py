@@ -32,6 +32,7 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         port = options["port"]
+        commands.leave_current_folder()
         if options["demo"]:
             _check_free(port)
             enter_demo(port)
