@@ -48,7 +48,9 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--features", nargs="*", choices=FEATURES, default=FEATURES, help="default: all")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES, help="default: all")
     storage = parser.add_mutually_exclusive_group()
-    storage.add_argument("--postgres", action="store_true", help="use throwaway PostgreSQL and Redis servers")
+    storage.add_argument(
+        "--postgres", action="store_true", help="use throwaway PostgreSQL and Redis servers, whose CPU is not counted"
+    )
     storage.add_argument(
         "--keep",
         type=Path,

@@ -24,7 +24,7 @@ def filtering(site: Site) -> Iterator[Row]:
 def _in_bulk(site: Site) -> Iterator[Row]:
     count, reading = site.size.mails, site.call("library.time_reading_mail", list(CORPORA.values()))
     for language, corpus in CORPORA.items():
-        peer = {"fast-mail-parser": site.call_peer(peers.fast_mail_parser, corpus)}
+        peer = site.call_peer(peers.mail_readers, corpus) or {}
         yield Row(f"library, reading alone, {language}", "mail", reading[corpus], peer)
         mbox = site.inputs.mbox(corpus)
         cost, bulk = time_scan(site, mbox, count, "--scene=mail"), peers.bogofilter(site.folder, "-M", "-T", "-I", mbox)

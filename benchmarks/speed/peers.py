@@ -7,6 +7,7 @@ import subprocess
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -84,14 +85,15 @@ def fasttext_score(inputs: Inputs) -> dict[str, Cost]:
     }
 
 
-def fast_mail_parser(inputs: Inputs, corpus: str) -> Cost:
-    from benchmarks.mail_reader import with_fast_mail_parser
+def mail_readers(inputs: Inputs, corpus: str) -> dict[str, Cost]:
+    from benchmarks.mail_reader import READERS
 
-    def read(raw: bytes) -> None:
-        with suppress(Exception):  # it raises on a few
-            with_fast_mail_parser(raw)
+    def read(reader: Callable[[bytes], object], raw: bytes) -> None:
+        with suppress(Exception):  # each raises on a few
+            reader(raw)
 
-    return time_calls(read, inputs.read_mails(corpus)[: inputs.size.mails])
+    mails = inputs.read_mails(corpus)[: inputs.size.calls]
+    return {name: time_calls(partial(read, READERS[name]), mails) for name in ("fast-mail-parser", "email")}
 
 
 def sqlite_import(path: Path, rows: int) -> Cost | None:

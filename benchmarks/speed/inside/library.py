@@ -44,7 +44,7 @@ def time_pipeline(inputs: Inputs) -> dict[str, Cost]:
 
 
 def time_reading_mail(inputs: Inputs, corpora: list[str]) -> dict[str, Cost]:
-    return {corpus: time_calls(read_mail, inputs.read_mails(corpus)[: inputs.size.mails]) for corpus in corpora}
+    return {corpus: time_calls(read_mail, inputs.read_mails(corpus)[: inputs.size.calls]) for corpus in corpora}
 
 
 def time_hostile_texts(inputs: Inputs) -> dict[str, Cost]:

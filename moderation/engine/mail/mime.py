@@ -1,6 +1,6 @@
 """The tree of a mail's parts.
 
-The standard `email` parser has no limits and, read rightly, is over six times slower (benchmarks/mail_reader.py).
+The standard `email` parser has no limits and, read rightly, is over six times slower (`python -m benchmarks`).
 This one finds boundaries by searching, and copies no body until it is asked for.
 """
 
