@@ -23,7 +23,7 @@ from benchmarks.speed.costs import Meter, time_command
 from moderation.models import DEFAULT_SCENE, Message, Scene
 from moderation.services.retention import remove_old_messages
 
-STEPS = 100
+STEPS = 200
 
 
 def report(name: str, *arguments: object, **environment: str) -> None:

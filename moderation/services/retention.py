@@ -17,7 +17,7 @@ from moderation.models.messages import Status, first_id_at
 from moderation.services.decisions import decided_by_people, lock_decisions
 from moderation.services.tallies import counted_until
 
-BATCH = 500
+BATCH = 200
 BATCH_SIZE = 10_000_000  # characters of text and bytes of mail
 READ_IN_A_STEP = 10_000  # messages of all scenes
 AUDITS_SHOWN_FOR = timedelta(days=31)  # the dashboard's longest period

@@ -12,6 +12,8 @@ from menshen.support.database import DATABASE_ERRORS
 from moderation.services.backups.archive import Row
 from moderation.services.backups.schema import Table, fields_of
 
+SQLITE_CACHE_KILOBYTES = 64_000
+
 
 class Sqlite:
     begin_snapshot = "BEGIN DEFERRED"  # Django's transactions are IMMEDIATE, and would stop every writer
@@ -53,7 +55,14 @@ class Sqlite:
         """Empty the tables, let rows come in any order, and check the foreign keys at the end."""
         for table in tables:
             execute(f"DELETE FROM {quoted(table)}")
+        execute(f"PRAGMA cache_size = -{SQLITE_CACHE_KILOBYTES}")
+        # An index is built much faster at once than row by row.
+        indexes = execute("SELECT name, sql FROM sqlite_master WHERE type = 'index' AND sql IS NOT NULL")
+        for name, _ in indexes:
+            execute(f"DROP INDEX {quoted(name)}")
         yield
+        for _, definition in indexes:
+            execute(definition)
         connection.check_constraints(list(tables))
 
 

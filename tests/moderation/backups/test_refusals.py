@@ -138,3 +138,6 @@ def test_a_restore_onto_a_full_disk_changes_nothing_and_can_be_repeated(backup, 
         connection.close()
         restore(backup)
         assert contents() == before
+        assert "message_reference" in connection.introspection.get_constraints(
+            connection.cursor(), "moderation_message"
+        )
