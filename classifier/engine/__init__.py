@@ -2,9 +2,10 @@
 
 from classifier.engine.budget import Budget, Thresholds
 from classifier.engine.clues import Clue
-from classifier.engine.layers import ACTIONS
+from classifier.engine.layers import ACTIONS, Scores
 from classifier.engine.lgdnbf import ZONES
-from classifier.engine.model import Model, Scores
+from classifier.engine.model import Model
 from classifier.engine.parameters import ModelError
+from classifier.engine.warming import warm_up
 
-__all__ = ["ACTIONS", "ZONES", "Budget", "Clue", "Model", "ModelError", "Scores", "Thresholds"]
+__all__ = ["ACTIONS", "ZONES", "Budget", "Clue", "Model", "ModelError", "Scores", "Thresholds", "warm_up"]

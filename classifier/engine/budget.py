@@ -126,7 +126,7 @@ def _share_between_layers(
     else:
         is_left = distance <= factor
         spent = int((~is_left).sum())
-    return factor, _cut(log_odds[is_left], rank - spent)
+    return float(factor), _cut(log_odds[is_left], rank - spent)
 
 
 def _cut(margins: np.ndarray, rank: int) -> float:
@@ -137,7 +137,7 @@ def _cut(margins: np.ndarray, rank: int) -> float:
 
 
 def _minimum_risk(ham_distance: np.ndarray, rank: int, rfs: float | None) -> tuple[Cuts, ...]:
-    rfs = _cut(ham_distance, rank) if rfs is None else rfs
+    rfs = _cut(ham_distance, rank) if rfs is None else float(rfs)
     # With too few samples for an RFS, what lies on the spam side goes to review.
     pass_below = math.nextafter(rfs, math.inf) if rfs < math.inf else 0.0
     return Cuts(pass_below, rfs, pass_is_final=True, block_is_final=True), Cuts(-math.inf, math.inf)

@@ -4,6 +4,7 @@ from enum import IntEnum
 
 FAMILY_BITS = 4
 FAMILY_MASK = (1 << FAMILY_BITS) - 1
+NO_KEY = 2**32 - 1  # no family has its bits
 
 
 class Family(IntEnum):

@@ -1,11 +1,12 @@
 """Naive Bayes as line geometry: a message is a point, and the classifier is the line X + Z = Y."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 ZONES = ("ham", "risk", "spam")
-HAM_ZONE, RISK_ZONE, SPAM_ZONE = range(3)
+RISK_ZONE = ZONES.index("risk")
 
 
 def log_likelihoods(counts: np.ndarray) -> np.ndarray:
@@ -19,14 +20,14 @@ def log_prior_odds(spam: float, ham: float) -> float:
     return math.log(spam / ham)
 
 
-def signed_distance(x: np.ndarray, y: np.ndarray, z: float) -> np.ndarray:
+def signed_distance(x: Any, y: Any, z: float) -> Any:
     """The distance to the line, positive on the spam side."""
     return (x + z - y) / math.sqrt(2)
 
 
-def zones(distance: np.ndarray, rfs: float, rfh: float) -> np.ndarray:
+def zones(distance: Any, rfs: float, rfh: float) -> Any:
     """Each signed distance's index into ZONES."""
-    return np.where(distance > rfs, SPAM_ZONE, np.where(distance < -rfh, HAM_ZONE, RISK_ZONE))
+    return RISK_ZONE + (distance > rfs) - (distance < -rfh)
 
 
 def rfs_for_cost(cost: float) -> float:

@@ -1,24 +1,30 @@
 """The models' tables are larger than the processor's caches, so their loops mostly wait for memory."""
 
+import math
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
+from numpy.typing import DTypeLike
 
 CACHE_LINE = 64
 HUGE_PAGE = 2 << 20
-LOOKAHEAD = 32  # items between asking for one and using it
+
+
+def aligned_zeros(shape: tuple[int, ...], kind: DTypeLike) -> np.ndarray:
+    """A table in which no short row straddles two cache lines, on huge pages if it is large enough to need them."""
+    size = math.prod(shape) * np.dtype(kind).itemsize
+    # NumPy asks the system for huge pages from 4 MB on, and only whole ones are granted.
+    boundary = HUGE_PAGE if size > HUGE_PAGE // 4 else CACHE_LINE
+    spare = np.zeros(size + 2 * boundary, np.uint8)
+    start = -spare.ctypes.data % boundary
+    return spare[start : start + size].view(kind).reshape(shape)
 
 
 def aligned(table: np.ndarray) -> np.ndarray:
-    """A copy in which no short row straddles two cache lines, on huge pages if it is large enough to need them."""
-    # NumPy asks the system for huge pages from 4 MB on, and only whole ones are granted.
-    boundary = HUGE_PAGE if table.nbytes > HUGE_PAGE // 4 else CACHE_LINE
-    spare = np.empty(table.nbytes + 2 * boundary, np.uint8)
-    start = -spare.ctypes.data % boundary
-    copy = spare[start : start + table.nbytes].view(table.dtype).reshape(table.shape)
+    copy = aligned_zeros(table.shape, table.dtype)
     copy[...] = table
     return copy
 

@@ -11,7 +11,9 @@ import numpy as np
 from classifier.engine.parameters import ModelError, Parameters
 
 # Raise it with any change to the features, the evidence or the parameters.
-FORMAT = 1
+FORMAT = 2
+# For each format that can be read, the arrays that it lacks.
+DEFAULTS = {1: {"safeguards.peak_limit": np.array(np.inf)}, FORMAT: {}}
 
 
 def dump(parameters: Parameters) -> bytes:
@@ -25,9 +27,10 @@ def dump(parameters: Parameters) -> bytes:
 
 def load(data: bytes) -> Parameters:
     try:
-        with np.lib.npyio.NpzFile(io.BytesIO(data)) as arrays:
-            if (found := int(arrays["format"])) != FORMAT:
-                raise ModelError(f"The model has format {found}, and this version reads format {FORMAT}. Train again.")
+        with np.lib.npyio.NpzFile(io.BytesIO(data)) as stored:
+            if (found := int(stored["format"])) not in DEFAULTS:
+                raise ModelError(f"The model has format {found}, and this version reads 1 to {FORMAT}. Train again.")
+            arrays = DEFAULTS[found] | dict(stored)
             return Parameters(
                 **{
                     part: kind(*(arrays[f"{part}.{field.name}"] for field in fields(kind)))

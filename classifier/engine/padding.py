@@ -1,12 +1,26 @@
-"""Enough harmless text around an advert outweighs it, so a text much longer than spam is also read in passages."""
+"""Enough harmless text around an advert outweighs it, so a text that would pass is searched for a spam-like part.
+
+Its peak, the weight of its worst stretch, is compared with those of ham. A model that has seen too little ham for that
+reads very long texts in passages instead.
+"""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
+SUSPECTED_HAM_SHARE = 0.001
+MIN_HAM = 200  # so that at most 0.5% of new ham has a higher peak than all of them
+MIN_PEAK = 1.0  # samples that are all very alike would otherwise make any new word suspect
 MIN_PASSAGE = 40
 SUSPECT_LOG_ODDS = 1.0
+
+
+def peak_limit(ham_peaks: np.ndarray) -> float:
+    """The peak that hardly any ham exceeds, from those of unseen samples that were taken for ham."""
+    if len(ham_peaks) < MIN_HAM:
+        return math.inf
+    return max(MIN_PEAK, float(np.quantile(ham_peaks, 1 - SUSPECTED_HAM_SHARE, method="higher")))
 
 
 def measure_spam(spam: Sequence[str]) -> tuple[int, int]:

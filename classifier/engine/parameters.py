@@ -86,9 +86,11 @@ class Safeguards:
 
     small_talk: np.ndarray  # the phrases that pass
     lengths: np.ndarray  # of a passage, and of the longest text that is not read in passages
+    peak_limit: np.ndarray  # one number; infinite if it is not known, and only then are passages read
 
     def __post_init__(self) -> None:
         _require(self.lengths.shape == (2,) and 0 < self.lengths[0] <= self.lengths[1], "lengths")
+        _require(self.peak_limit.shape == (), "limits")
 
 
 @dataclass(frozen=True)

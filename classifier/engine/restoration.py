@@ -3,11 +3,11 @@
 What fits is judged by the samples' own pairs of characters, without their labels. Scores are in quarters of a nat.
 """
 
-import numba
 import numpy as np
 from numba import int64
 
 from classifier.engine.parameters import Spelling
+from lexicon.engine.jit import kernel
 
 PLAUSIBLE = 9  # a character with this much affinity to a neighbour is left alone
 CONVINCING = 10  # and what replaces one needs this much, which a merely usual pair does not have
@@ -15,24 +15,18 @@ SPLIT_COST = 20  # for each part after the first
 FIRST_RESTORED = 0x2000  # alphabets end below it
 
 
-def restore(codes: np.ndarray, bounds: np.ndarray, fold: np.ndarray, spelling: Spelling) -> np.ndarray:
+SpellingTables = tuple[np.ndarray, ...]
+
+
+def spelling_tables(spelling: Spelling) -> SpellingTables:
+    """The spelling as compiled code takes it."""
+    return tuple(vars(spelling).values())
+
+
+@kernel
+def restore(codes: np.ndarray, bounds: np.ndarray, fold: np.ndarray, spelling: SpellingTables) -> np.ndarray:
     """The texts folded and restored. A part joined to the one before it becomes 0, so offsets stay true."""
-    return _restore(codes, bounds, fold, *vars(spelling).values())
-
-
-@numba.njit(cache=True, nogil=True)
-def _restore(
-    codes: np.ndarray,
-    bounds: np.ndarray,
-    fold: np.ndarray,
-    characters: np.ndarray,
-    numbers: np.ndarray,
-    surprisals: np.ndarray,
-    affinities: np.ndarray,
-    options: np.ndarray,
-    split_starts: np.ndarray,
-    splits: np.ndarray,
-) -> np.ndarray:
+    characters, numbers, surprisals, affinities, options, split_starts, splits = spelling
     chars = np.zeros(len(codes) + 3, np.uint32)
     ids = np.zeros(len(codes) + 3, np.uint16)
     for at in range(len(codes)):
@@ -48,22 +42,27 @@ def _restore(
         """The best other reading of one character, and its score. The next one may be disguised too."""
         right = ids[at + 1] if at + 1 < end else np.uint16(0)
         is_next_odd = at + 1 < end and chars[at + 1] < len(numbers) and fits[at + 1] < PLAUSIBLE
+        written, following = chars[at], chars[at + 1]
         best, best_score = 0, -1000
         for option in range(options.shape[1]):
-            meant, cost = options[chars[at], option, 0], options[chars[at], option, 1]
+            meant, cost = options[written, option, 0], options[written, option, 1]
             if meant == 0:
                 break
             backward, onward = int64(affinities[left, meant]), int64(affinities[meant, right])
-            support = max(backward, onward)
+            closest = np.uint8(0)
             for next_option in range(options.shape[1] if is_next_odd else 0):
-                next_meant = options[chars[at + 1], next_option, 0]
+                closest = max(closest, affinities[meant, options[following, next_option, 0]])
+            if max(backward, onward, closest) < CONVINCING:
+                continue
+            for next_option in range(options.shape[1] if closest >= CONVINCING else 0):
+                next_meant = options[following, next_option, 0]
                 together = int64(affinities[meant, next_meant])
                 if together >= CONVINCING:
-                    change = int64(surprisals[right]) - surprisals[next_meant] - options[chars[at + 1], next_option, 1]
+                    change = int64(surprisals[right]) - surprisals[next_meant] - options[following, next_option, 1]
                     change += affinities[next_meant, ids[at + 2]] if at + 2 < end else 0
-                    support, onward = together, max(onward, together + min(change, 0) // 2)
+                    onward = max(onward, together + min(change, 0) // 2)
             score = backward + onward - surprisals[meant] - cost
-            if support >= CONVINCING and score > best_score:
+            if score > best_score:
                 best, best_score = int64(meant), score
         return best, best_score
 
@@ -73,7 +72,8 @@ def _restore(
             char, best = chars[at], int64(ids[at])
             if char == 0:
                 continue
-            if fits[at] < PLAUSIBLE and FIRST_RESTORED < char < len(numbers) and affinities[left, best] < PLAUSIBLE:
+            # As one test, which nearly always fails: neither half can be predicted.
+            if max(fits[at], affinities[left, best]) < PLAUSIBLE and FIRST_RESTORED < char < len(numbers):
                 as_written = int64(affinities[left, best]) + fits[at] - surprisals[best]
                 meant, score = best_option(at, end, left)
                 gain, length = score - as_written, 1

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numba
 import numpy as np
 
-from classifier.engine.families import FAMILY_BITS
+from classifier.engine.families import FAMILY_BITS, FAMILY_MASK
 from classifier.engine.features import Features, extract
 from classifier.engine.parameters import Spelling
-from classifier.engine.vocabulary import Vocabulary
+from classifier.engine.vocabulary import index_keys, look_up
 
 MAX_FEATURES = 600_000  # more gain no accuracy on 146,000 messages, and slow everything down
 MAX_FAVOURED_KEYS = 1_000_000
@@ -19,7 +19,7 @@ KEYS_AT_ONCE = 1 << 22
 @dataclass(frozen=True)
 class Corpus:
     keys: np.ndarray  # the vocabulary
-    features: Features  # looked up in it
+    features: Features  # looked up in it: row i is the i-th key, from 1
 
     def count(self, samples: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """For each feature, the total weight of those of the samples that have it."""
@@ -38,9 +38,12 @@ def read_corpus(texts: Sequence[str], spelling: Spelling, min_count: int, favour
     keys, bounds, shapes = _extract_all(texts, spelling)
     everything = Corpus(np.empty(0, np.uint32), Features(keys, bounds, shapes))
     known = np.union1d(_commonest(keys, min_count), everything.select(favoured).keys[-MAX_FAVOURED_KEYS:])
-    vocabulary = Vocabulary(known)
+    vocabulary, rows = index_keys(known)
+    numbers = np.zeros(len(vocabulary.keys), np.uint32)
+    numbers[rows] = np.arange(1, len(known) + 1)
     for start in range(0, len(keys), KEYS_AT_ONCE):
-        keys[start : start + KEYS_AT_ONCE] = vocabulary.look_up(keys[start : start + KEYS_AT_ONCE])
+        part = keys[start : start + KEYS_AT_ONCE]
+        part[:] = numbers.take(look_up(vocabulary, part) >> FAMILY_BITS) << FAMILY_BITS | part & FAMILY_MASK
     return Corpus(known, everything.features)
 
 

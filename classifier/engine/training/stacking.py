@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from classifier.engine.evidence import VOTERS
 from classifier.engine.parameters import TREE_DEPTH, Stacker
-from classifier.engine.stacker import count_votes
+from classifier.engine.stacker import CERTAIN_VOTE
 
 # With a handful of samples the vote stays near this one, whose intercept lets a text with no evidence pass.
 PRIOR_VOTE = np.array([0.3, 1.5, 1.5, 0.5, -0.5])
@@ -32,9 +32,11 @@ BOOSTING = {
 
 def fit_stacker(columns: np.ndarray, is_spam: np.ndarray) -> Stacker:
     vote = _fit_vote(columns[:, :VOTERS], is_spam)
-    votes, doubtful, inputs = count_votes(vote, columns)
+    votes = columns[:, :VOTERS] @ vote[:VOTERS] + vote[VOTERS]
+    doubtful = np.flatnonzero(np.abs(votes) < CERTAIN_VOTE)
     trees = []
     if len(doubtful) >= MIN_SAMPLES_FOR_TREES:
+        inputs = np.column_stack([columns[doubtful], votes[doubtful].astype(np.float32)])
         data = xgboost.QuantileDMatrix(inputs, is_spam[doubtful], base_margin=votes[doubtful], max_bin=BINS, nthread=1)
         booster = xgboost.train(BOOSTING, data, TREES)
         trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]

@@ -11,7 +11,7 @@ import numpy as np
 from classifier.engine.evidence import length_factor
 from classifier.engine.families import FAMILY_BITS
 from classifier.engine.features import Features
-from classifier.engine.memory import CACHE_LINE, aligned, prefetch
+from classifier.engine.memory import CACHE_LINE, aligned_zeros, prefetch
 
 EPOCHS = 6
 BIAS_SCALE = 0.1
@@ -32,7 +32,7 @@ def fit_svm(
     power: float,
 ) -> Svm:
     """`scales` has each row's squared value; `is_positive` and `costs` have an item for each of the `samples`."""
-    table = aligned(np.zeros((len(scales), 2), np.float32))  # weight and scale side by side, for one cache miss
+    table = aligned_zeros((len(scales), 2), np.float32)  # weight and scale side by side, for one cache miss
     table[:, 1] = scales
     starts, ends = features.bounds[samples], features.bounds[samples + 1]
     sizes = _sizes(features.keys, starts, ends, table)

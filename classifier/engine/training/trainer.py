@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from classifier.engine import stacker
-from classifier.engine.evidence import LENGTH_POWERS, SCALE, Evidence, LinearModels, feature_table
+from classifier.engine.evidence import LENGTH_POWERS, Evidence, lay_out, likelihoods_and_scales, weigh
 from classifier.engine.model import Model
-from classifier.engine.padding import measure_spam
+from classifier.engine.padding import measure_spam, peak_limit
 from classifier.engine.parameters import SVMS, HeldOut, Linear, Parameters, Safeguards, Unseen
 from classifier.engine.small_talk import harmless_phrases
 from classifier.engine.training.categories import fit_categories
@@ -68,6 +68,7 @@ def train(
     is_kept = linear.counts.sum(axis=0) > 0
     fingerprints, first = np.unique(grouping.fingerprints.astype(np.uint32), return_index=True)
     x, y, unseen_odds = (array[representatives].astype(np.float32) for array in (evidence.x, evidence.y, log_odds))
+    clean = representatives[~is_spam[representatives] & (unseen_odds < 0)]
     parameters = Parameters(
         spelling,
         replace(
@@ -75,7 +76,7 @@ def train(
         ),
         fit_stacker(evidence.columns[teachers], is_spam[teachers]),
         fit_categories(corpus, is_kept, is_spam, () if categories is None else categories),
-        _fit_safeguards([texts[sample] for sample in np.flatnonzero(is_spam).tolist()]),
+        _fit_safeguards([texts[sample] for sample in np.flatnonzero(is_spam).tolist()], evidence.peak[clean]),
         Unseen(is_spam[representatives], x, y, unseen_odds, evidence.is_familiar[representatives]),
         HeldOut(fingerprints, log_odds[first] >= 0),
     )
@@ -91,7 +92,8 @@ def _held_out_evidence(
     for fold in range(FOLDS):
         report(0.1 + 0.55 * fold / FOLDS, "Scoring held-out samples")
         linear = _fit_linear(corpus, np.flatnonzero(folds != fold), is_spam, weights, min_count)
-        parts.append(LinearModels(linear).weigh(corpus.select(np.flatnonzero(folds == fold))))
+        models = lay_out(linear, np.arange(1, len(linear.keys) + 1, dtype=np.uint32), len(linear.keys) + 1)
+        parts.append(weigh(models, corpus.select(np.flatnonzero(folds == fold))))
     places = np.argsort(np.argsort(folds, kind="stable"))
     return Evidence(*(np.concatenate(arrays)[places] for arrays in zip(*parts, strict=True)))
 
@@ -108,8 +110,10 @@ def _held_out_log_odds(
     return log_odds
 
 
-def _fit_safeguards(spam: list[str]) -> Safeguards:
-    return Safeguards(np.array(harmless_phrases(spam), str), np.array(measure_spam(spam)))
+def _fit_safeguards(spam: list[str], ham_peaks: np.ndarray) -> Safeguards:
+    return Safeguards(
+        np.array(harmless_phrases(spam), str), np.array(measure_spam(spam)), np.array(peak_limit(ham_peaks))
+    )
 
 
 def _check(texts: Sequence[str], is_spam: np.ndarray, must_learn: np.ndarray, categories: Sequence[str] | None) -> None:
@@ -148,9 +152,9 @@ def _fit_linear(
     counts = np.stack([corpus.count(samples[labels], weights), corpus.count(samples[~labels], weights)])
     counts *= counts.sum(axis=0) >= min_count
     totals = np.array([labels.sum(), (~labels).sum()])
-    scales = feature_table(corpus.keys, counts, totals)[:, SCALE:]
+    scales = np.pad(likelihoods_and_scales(corpus.keys, counts, totals)[2], ((0, 0), (1, 0)))
     svms = [
-        fit_svm(corpus.features, samples, labels, SVM_COSTS[svm] * weights[samples], scales[:, svm], LENGTH_POWERS[svm])
+        fit_svm(corpus.features, samples, labels, SVM_COSTS[svm] * weights[samples], scales[svm], LENGTH_POWERS[svm])
         for svm in range(SVMS)
     ]
     svm_weights, biases, typical_sizes = map(np.array, zip(*svms, strict=True))

@@ -5,9 +5,9 @@ import pytest
 
 from classifier.engine.families import FAMILY_BITS, FAMILY_MASK, Family
 from classifier.engine.features import MAX_FEATURES_PER_CHARACTER, extract, locate
-from classifier.engine.restoration import restore
+from classifier.engine.restoration import restore, spelling_tables
 from classifier.engine.training.spelling import fit_spelling
-from classifier.engine.vocabulary import Vocabulary
+from classifier.engine.vocabulary import SALTS, index_keys, look_up
 from lexicon.engine.folding import code_points, decode, fold_table
 from tests.classifier.engine.samples import odd_texts
 
@@ -18,7 +18,7 @@ def keys_of(text, family):
 
 
 def restored(model, *texts):
-    return decode(restore(*code_points(texts), fold_table(), model.parameters.spelling))
+    return decode(restore(*code_points(texts), fold_table(), spelling_tables(model.parameters.spelling)))
 
 
 @pytest.mark.parametrize("disguise", ["fa piao", "fapiao", "发piao", "法漂", "发*票", "發 票"])
@@ -64,6 +64,15 @@ def test_a_batch_has_each_feature_once_and_one_more_for_each_doubling(model):
 def test_the_vocabulary_agrees_with_a_dict(size):
     keys = np.random.default_rng(size).integers(0, 2**32, 2 * size + 9, np.uint32)
     known = np.unique(keys[:size])
-    rows = {key: row for row, key in enumerate(known.tolist(), 1)}
-    expected = [rows.get(key, 0) << FAMILY_BITS | key & FAMILY_MASK for key in keys.tolist()]
-    assert Vocabulary(known).look_up(keys).tolist() == expected
+    vocabulary, rows = index_keys(known)
+    by_key = dict(zip(known.tolist(), rows.tolist(), strict=True))
+    assert len(set(by_key.values()) - {0}) == len(known)
+    expected = [by_key.get(key, 0) << FAMILY_BITS | key & FAMILY_MASK for key in keys.tolist()]
+    assert look_up(vocabulary, keys).tolist() == expected
+
+
+def test_keys_that_crowd_one_bucket_still_get_a_row_each():
+    keys = (np.arange(3000) * pow(SALTS[0], -1, 2**32)).astype(np.uint32)
+    vocabulary, rows = index_keys(keys)
+    assert vocabulary.salt != SALTS[0]
+    assert vocabulary.keys[rows].tolist() == keys.tolist()

@@ -10,7 +10,7 @@ import pytest
 
 from classifier.engine import ACTIONS, Budget, Model, ModelError
 from classifier.engine.features import extract
-from classifier.engine.model import probability
+from classifier.engine.layers import probability
 from classifier.engine.training import train
 from tests.classifier.engine.samples import odd_texts, samples
 

@@ -1,3 +1,6 @@
+import math
+import random
+
 import pytest
 
 from classifier.engine import ACTIONS, Budget, Model
@@ -35,6 +38,25 @@ def test_spam_that_harmless_text_outweighs_goes_to_review(model, thresholds, pla
     assert model.score([padded], thresholds).score[0] < 0.01
     assert actions(model, ["".join(HARMLESS), "吃饭", padded]) == ["pass", "pass", "review"]
     assert actions(model, [padded], minimum_risk=True) == ["pass"]
+
+
+def test_a_little_padding_does_not_hide_spam_and_few_good_messages_are_suspected():
+    model = train(*samples(500, 1000))
+    chance, ham = random.Random(0), samples(0, 2000, seed=2)[0]
+    padded = [
+        "".join([*chance.sample(ham, 2), advert, *chance.sample(ham, 2)]) for advert in samples(100, 0, seed=3)[0]
+    ]
+    assert max(map(len, padded)) <= model.parameters.safeguards.lengths[1]
+    assert actions(model, padded, rfh=0).count("pass") > 80
+    assert actions(model, padded).count("pass") < 10
+    assert actions(model, ham).count("pass") > 1985
+
+
+def test_a_model_with_little_ham_reads_long_texts_in_passages():
+    model = train(*samples(150, 150))
+    padded = "".join([*HARMLESS[:20], ADVERT * 4, *HARMLESS[20:]])
+    assert model.parameters.safeguards.peak_limit == math.inf
+    assert actions(model, ["".join(HARMLESS), padded]) == ["pass", "review"]
 
 
 def test_words_deep_in_a_long_text_still_count():

@@ -111,6 +111,6 @@ def test_the_svm_agrees_with_liblinear(monkeypatch):
 def test_the_trees_learn_what_no_vote_can():
     columns = np.random.default_rng(0).normal(size=(4000, COLUMNS)).astype(np.float32)
     is_spam = (abs(columns[:, 9]) > 0.7) & (columns[:, 20] < 1)
-    evidence = Evidence(*[np.zeros(1000, bool)] * 4, columns[3000:])
+    evidence = Evidence(*[np.zeros(1000, bool)] * 5, columns[3000:])
     log_odds = stacker.log_odds(fit_stacker(columns[:3000], is_spam[:3000]), evidence)
     assert ((log_odds > 0) == is_spam[3000:]).mean() > 0.97
