@@ -1,9 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from classifier.engine import Budget, Model
+import classifier.engine
 from menshen.support import commands
-from moderation.demo.texts import Writer
 from moderation.services.warming import warm_up
 
 
@@ -16,15 +15,4 @@ class Command(commands.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         warm_up()
         if options["classifier"]:
-            _use_a_throwaway_model()
-
-
-def _use_a_throwaway_model() -> None:
-    from classifier.engine.training import train  # noqa: PLC0415  (slow to import, and seldom needed here)
-
-    records = Writer(seed=0).messages(1500, spam_share=0.4)
-    texts = [record.text for record in records]
-    trained = train(texts, [record.label == "spam" for record in records], [record.category for record in records])
-    model = Model.from_bytes(trained.to_bytes())
-    model.score(texts, model.thresholds(Budget()))
-    model.clues(texts[0])
+            classifier.engine.warm_up()
