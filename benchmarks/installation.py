@@ -32,7 +32,8 @@ class Installation:
 
     @contextmanager
     def running(self, command: Sequence[object], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
-        with subprocess.Popen(list(map(str, command)), **{"env": self.env, **options}) as process:
+        defaults: dict[str, Any] = {"env": self.env, "stdout": sys.stderr}  # stdout is for the figures
+        with subprocess.Popen(list(map(str, command)), **defaults | options) as process:
             try:
                 yield process
             finally:
