@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -10,6 +11,7 @@ from lexicon.engine.files.errors import InputError
 MAX_LINE_LENGTH = 4_000_000
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs", "cp1252")
 _SAMPLE_BYTES = 4000
+_CHINESE_RUN = re.compile(rb"[\xb0-\xf7][\x80-\xfe]{3}")
 _ASCII = bytes(range(128))
 
 
@@ -25,7 +27,12 @@ def detect_encoding(data: bytes) -> str | None:
 
     if b"\0" not in data:  # a long ASCII start would fill the sample
         data = data[max(0, len(data) - len(data.lstrip(_ASCII)) - 100) :]
-    return chardet.detect(data[:_SAMPLE_BYTES], include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    sample = data[:_SAMPLE_BYTES]
+    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    # One broken character rules the Chinese encodings out for chardet, and cp1252 would turn it all into nonsense.
+    if encoding == "cp1252" and _CHINESE_RUN.search(sample):
+        return min(("utf-8", "gb18030"), key=lambda each: sample.decode(each, "replace").count("\ufffd"))
+    return encoding
 
 
 def read_lines(name: str, chunks: Iterable[bytes]) -> Iterator[list[str]]:

@@ -37,7 +37,6 @@ _UNDECODED = re.compile("[\ufffd\ue000-\uf8ff]")  # Big5 read as GBK falls in th
 _NOT_WESTERN = re.compile(rb"[\xb0-\xf7][\x80-\xfe](?:[\x80-\xfe]{2}|(?<=[\xc2\xc3][\x80-\xbf])|(?<=\xe2\x80))")
 _UTF8_CHINESE = re.compile(rb"(?:[\0-\x7f]*+(?:[\xc2\xc3]|[\xe2-\xef][\x80-\xbf])[\x80-\xbf]){3}")
 _WIDE_CHARACTERS = re.compile(rb"[\0\x80-\xff](?:(?<=\0)|[@-~]?[\x80-\xff])")  # UTF-16, UTF-8, GBK or Big5
-_CHINESE_RUN = re.compile(rb"[\xb0-\xf7][\x80-\xfe]{3}")
 _JUDGED_LENGTH = 50_000
 _MAX_DETECTED_RUNS = 5
 
@@ -73,11 +72,7 @@ def readings(data: bytes, charset: str, *, may_detect: bool = True) -> list[str]
 
 def _detect(data: bytes) -> str | None:
     """Detection costs as much as reading several mails, and accents that all stand alone need none."""
-    encoding = detect_encoding(data) if _WIDE_CHARACTERS.search(data) else "cp1252"
-    # One stray byte rules GBK out for chardet, which would let a sender hide all of the text.
-    if encoding == "cp1252" and _CHINESE_RUN.search(data, 0, _JUDGED_LENGTH):
-        return min(("utf-8", "gb18030"), key=lambda each: data[:_JUDGED_LENGTH].decode(each, "replace").count("\ufffd"))
-    return encoding
+    return detect_encoding(data) if _WIDE_CHARACTERS.search(data) else "cp1252"
 
 
 def _looks_wrong(data: bytes, text: str, codec: str | None) -> bool:

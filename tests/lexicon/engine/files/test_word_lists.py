@@ -142,7 +142,7 @@ def far_cell():
         ("w.gz", gzip.compress(b"word\n" * 99)[:-9], "damaged"),
         ("w.gz", gzip.compress(bytes(MAX_FILE_BYTES + 1), 1), "larger than"),
         ("w.txt", "a\n" * 1_000_001, "1,000,000 lines"),
-        ("w.txt", "发票\n赌博\n".encode("gbk") * 500 + b"\xb7\n", "line 1001: not text in gb18030"),
+        ("w.txt", "发票\n赌博\n".encode("gbk") + b"\xb7\n", "line 3: not text in gb18030"),
         ("w.xls", b"\xd0\xcf\x11\xe0" + bytes(99), "save it as xlsx"),
         ("w.xlsx", workbook(A=[["a"], [datetime.date(2020, 6, 4)]]), "line 2: .* format it as text"),
         ("w.xlsx", workbook(A=[["word"], ["a"]], B=[["b"]]), "sheet B: other sheets have"),
