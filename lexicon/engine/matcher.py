@@ -45,7 +45,7 @@ class Matcher:
 
         self._spellings = Spellings(list(terms), allow)
         self._context_spellings = {*self._spellings.allowed, *self._spellings.rule_words.values()}
-        self._search = Search(self._spellings.folded, self._spellings.disguisable())
+        self._search = Search(self._spellings.folded, self._spellings.disguisable(), self._spellings.listed_count)
 
     def find(self, text: str) -> list[Hit]:
         """The hits in a text, ordered by their spans."""
@@ -78,12 +78,6 @@ class Matcher:
         return list(starmap(Match, self._search.matches(texts, near_miss).tolist()))
 
     def _hits(self, text: str, matches: list[Match]) -> list[Hit]:
-        meanings = self._spellings.meanings
-        for match in matches:
-            if match.reason < 0 and meanings[match.spelling]:
-                break
-        else:
-            return []  # only rule words, allowed phrases and what the search has dropped
         context = self._context(matches)
         if len(matches) > 1:
             self._rank(matches)

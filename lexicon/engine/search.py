@@ -24,9 +24,13 @@ _scan = unchecked(scan)
 
 
 class Search:
-    """Looks for distinct folded `spellings`, and for disguises of those whose indexes are `disguisable`."""
+    """Looks for distinct folded `spellings`, and for disguises of those whose indexes are `disguisable`.
 
-    def __init__(self, spellings: Sequence[str], disguisable: Sequence[int]) -> None:
+    The first `listed_count` stand for listed words. The rest matter only in a text that has one of those.
+    """
+
+    def __init__(self, spellings: Sequence[str], disguisable: Sequence[int], listed_count: int) -> None:
+        self._listed_count = listed_count
         tables = load_tables("language")
         self._language = Language(*(tables[name] for name in Language._fields))
         self._targets = build_targets(spellings, disguisable)
@@ -50,7 +54,7 @@ class Search:
             literals = np.fromiter(chain.from_iterable(finds), np.int64).reshape(-1, 2)
         if not (len(literals) or len(self._targets.endings)):
             return NO_MATCHES
-        return _scan(points, bounds, stretches, literals, language, self._targets, near_miss)
+        return _scan(points, bounds, stretches, literals, language, self._targets, self._listed_count, near_miss)
 
     def _matches_by_window(self, texts: Sequence[str], near_miss: float) -> Iterator[np.ndarray]:
         for index, text in enumerate(texts):

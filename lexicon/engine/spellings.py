@@ -32,6 +32,7 @@ class Spellings:
         meanings: dict[str, tuple[Meaning, ...]] = {}
         for spelling, meaning in _spell(terms):
             meanings[spelling] = (*meanings.get(spelling, ()), meaning)
+        self.listed_count = len(meanings)  # those after them are only allowed phrases or rule words
         allowed = {canonical_form(phrase): phrase for phrase in allow}
         rule_words = {word: canonical_form(word) for term in terms for word in (*term.requires, *term.unless)}
         context = dict.fromkeys([*allowed, *rule_words.values()])

@@ -38,12 +38,14 @@ def scan(
     literals: np.ndarray,
     language: Language,
     targets: Targets,
+    listed_count: int,
     near_miss: float,
 ) -> np.ndarray:
     """The matches, text by text, with their spans in the original.
 
     `literals` has a row for each of the automaton's finds: its last byte in `stretches`, and its spelling.
-    A positive `near_miss` adds the finds inside longer words, and the disguises that fell short by that or less.
+    A text has matches only if one of the first `listed_count` spellings is kept in it: the rest are only context.
+    A positive `near_miss` lifts that, and adds the finds inside words and the disguises that fell short by no more.
     """
     folded = np.empty(room_to_fold(bounds, language.ligatures), np.uint32)
     origins = np.empty(len(folded), np.uint32)
@@ -77,6 +79,8 @@ def scan(
                 break
         end += _judge_literals(units, targets, stretches, found, matches[end:], near_miss)
 
+        if near_miss == 0 and not _has_listed(matches[count:end], listed_count):
+            continue
         for index in range(count, end):
             match = matches[index]
             match.text, match.start, match.end = text, origins[match.start], origins[match.end - 1] + 1
@@ -109,6 +113,14 @@ def _judge_literals(
         match.reason = judge_literal(units, integer(match.start), integer(match.end))
         count += match.reason != INSIDE_WORD or near_miss > 0
     return count
+
+
+@inner
+def _has_listed(matches: np.ndarray, listed_count: int) -> bool:
+    found = False
+    for match in matches:
+        found |= match.reason == KEPT and match.spelling < listed_count
+    return found
 
 
 @inner

@@ -233,7 +233,7 @@ def test_skipping_idle_latin_words_loses_no_match():
 def test_exact_han_terms_agree_with_plain_searching():
     generator, rare = random.Random(5), "鱻麤龘𠮷"
     words = {"".join(generator.choices(rare, k=generator.randint(1, 7))) for _ in range(60)}
-    search = Search(spellings := sorted(map(fold_text, words)), [])
+    search = Search(spellings := sorted(map(fold_text, words)), [], len(words))
     texts = [fold_text("".join(generator.choices(rare + "，", k=generator.randrange(40)))) for _ in range(200)]
     assert sorted(search.matches(texts)[["text", "start", "spelling"]].tolist()) == [
         (index, start, number)
