@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from lexicon.engine import Hit, Matcher, Term
+from lexicon.engine.packed import PackedDict
 from lexicon.engine.snapshot import Listing, Snapshot
 
 
@@ -13,15 +14,17 @@ def term_of(entry: Listing) -> Term:
 class Lexicon:
     def __init__(self, snapshot: Snapshot, version: int) -> None:
         self.version = version
-        self.entries = {entry.word: entry for entry in snapshot.entries if entry.enabled}
-        self.matcher = Matcher([term_of(entry) for entry in self.entries.values()], allow=snapshot.allowed)
-        self._limited = {entry.word: entry.scenes for entry in self.entries.values() if entry.scenes}
+        entries = {entry.word: entry for entry in snapshot.entries if entry.enabled}
+        self.entries = PackedDict(entries, Listing)
+        self.matcher = Matcher(map(term_of, entries.values()), allow=snapshot.allowed)
+        self._has_limited = any(entry.scenes for entry in entries.values())
 
     def applies(self, word: str, scene: str) -> bool:
-        return word not in self._limited or scene in self._limited[word]
+        scenes = self.entries[word].scenes
+        return not scenes or scene in scenes
 
     def find_many(self, texts: Sequence[str], scene: str) -> list[list[Hit]]:
         found = self.matcher.find_many(texts)
-        if not self._limited:
+        if not self._has_limited:
             return found
         return [hits and [hit for hit in hits if self.applies(hit.word, scene)] for hits in found]

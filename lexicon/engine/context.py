@@ -2,11 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import accumulate
 
-from lexicon.engine.spellings import Spellings
-from lexicon.engine.terms import Term
+from lexicon.engine.spellings import Meaning
 
 # How many characters may lie between a hit and a word of its rules.
 NEAR = 40
@@ -15,34 +14,37 @@ NEAR = 40
 class Context:
     """Where one text has allowed phrases and rule words."""
 
-    def __init__(self, spellings: Spellings, places: Iterable[tuple[int, int, int, bool]]) -> None:
+    def __init__(
+        self, phrases: Mapping[int, str], rule_words: Mapping[str, int], places: Iterable[tuple[int, int, int, bool]]
+    ) -> None:
         """A place is a start, an end, a spelling's index, and whether the spelling is disguised there."""
-        self._spellings = spellings
+        self._rule_words = rule_words
         self._spans: dict[int, list[tuple[int, int, bool]]] = defaultdict(list)
         self._allowed_starts: list[int] = []
         allowed = []
         for start, end, spelling, is_disguised in sorted(places):
             self._spans[spelling].append((start, end, is_disguised))
-            if spelling in spellings.allowed and not is_disguised:
+            if spelling in phrases and not is_disguised:
                 self._allowed_starts.append(start)
-                allowed.append((end, spellings.allowed[spelling]))
+                allowed.append((end, phrases[spelling]))
         self._farthest_allowed = list(accumulate(allowed, max))
 
-    def objection(self, term: Term, start: int, end: int) -> tuple[str, str] | None:
-        """The reason and detail for which a hit of the term here is dropped, if it is."""
+    def objection(self, meaning: Meaning, start: int, end: int) -> tuple[str, str] | None:
+        """The reason and detail for which a hit here is dropped, if it is."""
         if earlier := bisect_right(self._allowed_starts, start):
             allowed_end, phrase = self._farthest_allowed[earlier - 1]
             if allowed_end >= end:
                 return "allowed", phrase
-        for word in term.unless:
+        for word in meaning.unless:
             if self._is_near(word, start, end, may_be_disguised=False):
                 return "unless", word
-        if term.requires and not any(self._is_near(word, start, end, may_be_disguised=True) for word in term.requires):
-            return "requires", ", ".join(term.requires)
-        return None
+        for word in meaning.requires:
+            if self._is_near(word, start, end, may_be_disguised=True):
+                return None
+        return ("requires", ", ".join(meaning.requires)) if meaning.requires else None
 
     def _is_near(self, word: str, start: int, end: int, *, may_be_disguised: bool) -> bool:
-        spans = self._spans.get(self._spellings.rule_words[word])
+        spans = self._spans.get(self._rule_words[word])
         if not spans:
             return False
         first = bisect_left(spans, start - NEAR, key=lambda span: span[1])

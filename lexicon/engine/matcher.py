@@ -11,6 +11,7 @@ import msgspec
 from lexicon.engine import latin
 from lexicon.engine.context import Context
 from lexicon.engine.kinds import MARKS, folding_kind
+from lexicon.engine.packed import PackedList
 from lexicon.engine.spellings import Meaning, Spellings
 from lexicon.engine.terms import KINDS, REASONS, Hit, NearHit, Term
 
@@ -43,9 +44,12 @@ class Matcher:
     def __init__(self, terms: Iterable[Term], allow: Iterable[str] = ()) -> None:
         from lexicon.engine.search import Search  # noqa: PLC0415 - Numba takes a while to import
 
-        self._spellings = Spellings(list(terms), allow)
-        self._context_spellings = {*self._spellings.allowed, *self._spellings.rule_words.values()}
-        self._search = Search(self._spellings.folded, self._spellings.disguisable(), self._spellings.listed_count)
+        spellings = Spellings(list(terms), allow)
+        self._listed_count = spellings.listed_count
+        self._meanings = PackedList(spellings.meanings, tuple[Meaning, ...])
+        self._phrases, self._rule_words = spellings.allowed, spellings.rule_words
+        self._context_spellings = {*self._phrases, *self._rule_words.values()}
+        self._search = Search(spellings.folded, spellings.disguisable(), spellings.listed_count)
 
     def find(self, text: str) -> list[Hit]:
         """The hits in a text, ordered by their spans."""
@@ -65,12 +69,12 @@ class Matcher:
         hits = self._hits(text, matches)
         context = self._context(matches)
         near_hits = []
-        for match, meaning in self._meanings(matches):
+        for match, meaning in self._with_meanings(matches):
             objection = self._objection(text, match, meaning, context)
             if match.reason >= 0:
                 objection = REASONS[match.reason], self._likelier_reading(text, match)
             if objection:
-                near_hits.append(NearHit(meaning.term.word, *_span_and_kind(text, match, meaning), *objection))
+                near_hits.append(NearHit(meaning.word, *_span_and_kind(text, match, meaning), *objection))
         ranked: list[Hit | NearHit] = [*hits, *near_hits]
         return [found for found in _in_order(ranked) if isinstance(found, NearHit)]
 
@@ -82,8 +86,8 @@ class Matcher:
         if len(matches) > 1:
             self._rank(matches)
         hits = [
-            Hit(meaning.term.word, *_span_and_kind(text, match, meaning))
-            for match, meaning in self._meanings(matches)
+            Hit(meaning.word, *_span_and_kind(text, match, meaning))
+            for match, meaning in self._with_meanings(matches)
             if match.reason < 0 and not self._objection(text, match, meaning, context)
         ]
         return _in_order(hits) if len(hits) > 1 else hits
@@ -95,7 +99,7 @@ class Matcher:
         for match in matches:
             if match.reason == BOUNDARY and match.end <= reach:
                 match.reason = -1
-            elif match.reason < 0 and match.kind == LITERAL and self._spellings.meanings[match.spelling]:
+            elif match.reason < 0 and match.kind == LITERAL and match.spelling < self._listed_count:
                 reach = max(reach, match.end)
         # A word that has all its own characters comes before a disguise of it: 香🚬烟 is not 🚬烟.
         matches.sort(key=lambda match: (match.kind > NOISE, -match.score))
@@ -109,24 +113,24 @@ class Matcher:
             for match in matches
             if match.spelling in self._context_spellings and (match.reason < 0 or match.reason == BOUNDARY)
         )
-        return Context(self._spellings, places)
+        return Context(self._phrases, self._rule_words, places)
 
-    def _meanings(self, matches: list[Match]) -> Iterator[tuple[Match, Meaning]]:
+    def _with_meanings(self, matches: list[Match]) -> Iterator[tuple[Match, Meaning]]:
         for match in matches:
-            for meaning in self._spellings.meanings[match.spelling]:
+            for meaning in self._meanings[match.spelling]:
                 if match.kind == LITERAL or meaning.may_be_disguised:
                     yield match, meaning
 
     def _objection(self, text: str, match: Match, meaning: Meaning, context: Context | None) -> Objection | None:
         """What speaks against a match, beyond what the search can judge."""
-        spelling, start, end = self._spellings.folded[match.spelling], match.start, match.end
+        spelling, start, end = meaning.spelling, match.start, match.end
         if meaning.kind == "initials":
             is_innocent = latin.is_innocent_abbreviation(spelling, text, start, end)
         else:
             is_innocent = match.kind != LITERAL and latin.is_innocent(spelling, KINDS[match.kind], text, start, end)
         if is_innocent:
             return "implausible", text[start:end]
-        return context.objection(meaning.term, start, end) if context else None
+        return context.objection(meaning, start, end) if context else None
 
     def _likelier_reading(self, text: str, match: Match) -> str:
         """The words that the span and its edges more likely are, with slashes between."""
@@ -144,7 +148,7 @@ def _span_and_kind(text: str, match: Match, meaning: Meaning) -> tuple[int, int,
     marks = MARKS.match(text, match.end)
     start, end = match.start, marks.end() if marks else match.end
     kind = meaning.kind or KINDS[match.kind]
-    return start, end, folding_kind(meaning.term.word, text[start:end]) if kind == "exact" else kind
+    return start, end, folding_kind(meaning.word, text[start:end]) if kind == "exact" else kind
 
 
 def _in_order(ranked: list[Found]) -> list[Found]:

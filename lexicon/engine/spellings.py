@@ -19,10 +19,15 @@ SLANG = {
 MAY_BE_STARRED = re.compile("[a-z]{4,7}")
 
 
-class Meaning(msgspec.Struct, frozen=True, gc=False):
-    term: Term
-    kind: str  # the kind of hit that this spelling gives; empty for the word itself
-    may_be_disguised: bool = False
+class Meaning(msgspec.Struct, frozen=True, gc=False, array_like=True):
+    """What one folded `spelling` stands for."""
+
+    spelling: str
+    kind: str  # the kind of hit that it gives; empty for the word itself
+    may_be_disguised: bool
+    word: str
+    requires: tuple[str, ...]
+    unless: tuple[str, ...]
 
 
 class Spellings:
@@ -30,7 +35,9 @@ class Spellings:
 
     def __init__(self, terms: Sequence[Term], allow: Iterable[str]) -> None:
         meanings: dict[str, tuple[Meaning, ...]] = {}
-        for spelling, meaning in _spell(terms):
+        for term, spelling, kind in _spell(terms):
+            may_be_disguised = not term.exact and kind in ("", "variant")
+            meaning = Meaning(spelling, kind, may_be_disguised, term.word, term.requires, term.unless)
             meanings[spelling] = (*meanings.get(spelling, ()), meaning)
         self.listed_count = len(meanings)  # those after them are only allowed phrases or rule words
         allowed = {canonical_form(phrase): phrase for phrase in allow}
@@ -54,20 +61,20 @@ class Spellings:
         ]
 
 
-def _spell(terms: Sequence[Term]) -> Iterator[tuple[str, Meaning]]:
-    """The spellings that people listed, and then those that follow from them."""
+def _spell(terms: Sequence[Term]) -> Iterator[tuple[Term, str, str]]:
+    """Terms with their spellings and kinds: those that people listed, and then those that follow from them."""
     words = [canonical_form(term.word) for term in terms]
     for term, word in zip(terms, words, strict=True):
-        yield word, Meaning(term, "", not term.exact)
+        yield term, word, ""
         for variant in term.variants:
-            yield canonical_form(variant), Meaning(term, "variant", not term.exact)
+            yield term, canonical_form(variant), "variant"
     abbreviations = abbreviate([word for term, word in zip(terms, words, strict=True) if not term.exact])
     for term, word in zip(terms, words, strict=True):
         if term.exact:
             continue
         for initials in abbreviations.get(word, ()):
-            yield initials, Meaning(term, "initials")
+            yield term, initials, "initials"
         for slang in SLANG.get(word, ()):
-            yield slang, Meaning(term, "homophone")
+            yield term, slang, "homophone"
         if MAY_BE_STARRED.fullmatch(word):
-            yield word[0] + "*" * (len(word) - 2) + word[-1], Meaning(term, "leet")
+            yield term, word[0] + "*" * (len(word) - 2) + word[-1], "leet"

@@ -34,8 +34,8 @@ def build_targets(spellings: Sequence[str], disguisable: Sequence[int]) -> Targe
         for path in _pronunciations(words[index], symbols[bounds.item(index) : bounds.item(index + 1)]):
             paths.append(path)
             owners.append(index)
+    grams = build_grams(*code_points([path.translate(_pinyin()) for path in paths]))
     trie, nodes = build_trie(paths)
-    sounds = [path.translate(_pinyin()) for path in paths]
 
     has_han = np.logical_or.reduceat(facts["category"][rows] == HAN, bounds[:-1])
     crowds = Counter(len(words[index]) for index in disguisable if has_han[index])
@@ -44,7 +44,7 @@ def build_targets(spellings: Sequence[str], disguisable: Sequence[int]) -> Targe
     return Targets(
         trie=trie,
         beginnings=build_beginnings(*code_points(paths)),
-        grams=build_grams(*code_points(sounds)),
+        grams=grams,
         endings=_attach_endings(trie, nodes, owners),
         characters=characters,
         bounds=bounds,

@@ -8,6 +8,8 @@ from typing import Generic, TypeVar
 
 from django.db import connection
 
+from menshen.support.memory import release_free_memory
+
 logger = logging.getLogger(__name__)
 CHECK_SECONDS = 0.5
 Pointer = TypeVar("Pointer")
@@ -36,6 +38,7 @@ class Live(Generic[Pointer, Value]):
             pointer = self._read_pointer()
             if self._current is None or self._current[0] != pointer:
                 self._current = (pointer, self._build(pointer))
+                release_free_memory()
             return self._current[1]
 
     def follow(self) -> None:
