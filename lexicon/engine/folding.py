@@ -9,6 +9,8 @@ import numpy as np
 from lexicon.engine.cache import load_tables
 
 CODE_POINTS = 0x110000
+# The matcher reads these as "'". `fold_table` leaves them, since stored entries and models were folded by it.
+CURLY_APOSTROPHES = "‘’ʼ"
 
 
 @cache

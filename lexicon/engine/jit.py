@@ -32,15 +32,19 @@ def kernel(function: Any = None, **options: Any) -> Any:
         return partial(kernel, **options)
     # Numba's cache sees changes to the function's own file only, and it names its files after the function.
     function.__qualname__ += f"_{_digest(Path(inspect.getfile(function)).parent)}"
-    dispatcher = njit(nogil=True, no_cfunc_wrapper=True, **options)(function)
+    dispatcher = _compile(function, nogil=True, **options)
     dispatcher._cache = _MachineCode(function)
     return dispatcher
 
 
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call. It cannot allocate, and so need not count references."""
-    # Each wrapper left out shortens the first start.
-    return cast(Function, njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
+    return _compile(function, _nrt=False, forceinline=True, no_cpython_wrapper=True)
+
+
+def _compile(function: Callable[..., Any], **options: Any) -> Any:
+    options["no_cfunc_wrapper"] = True  # each wrapper left out shortens the first start
+    return njit(**options)(function)
 
 
 def unchecked(compiled: Function) -> Function:

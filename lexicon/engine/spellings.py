@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import msgspec
 
 from lexicon.engine.abbreviations import abbreviate
+from lexicon.engine.folding import CURLY_APOSTROPHES
 from lexicon.engine.terms import Term, canonical_form
 
 # Sound-alikes so common that the dictionary has them as words, which the judge would take for innocent.
@@ -17,6 +18,7 @@ SLANG = {
 }
 # Words that people write with all but their first and last letters starred out: f**k.
 MAY_BE_STARRED = re.compile("[a-z]{4,7}")
+APOSTROPHE = re.compile(f"[{CURLY_APOSTROPHES}]")
 
 
 class Meaning(msgspec.Struct, frozen=True, gc=False, array_like=True):
@@ -40,8 +42,8 @@ class Spellings:
             meaning = Meaning(spelling, kind, may_be_disguised, term.word, term.requires, term.unless)
             meanings[spelling] = (*meanings.get(spelling, ()), meaning)
         self.listed_count = len(meanings)  # those after them are only allowed phrases or rule words
-        allowed = {canonical_form(phrase): phrase for phrase in allow}
-        rule_words = {word: canonical_form(word) for term in terms for word in (*term.requires, *term.unless)}
+        allowed = {_searched_form(phrase): phrase for phrase in allow}
+        rule_words = {word: _searched_form(word) for term in terms for word in (*term.requires, *term.unless)}
         context = dict.fromkeys([*allowed, *rule_words.values()])
         for spelling in context:
             meanings.setdefault(spelling, ())
@@ -61,13 +63,17 @@ class Spellings:
         ]
 
 
+def _searched_form(word: str) -> str:
+    return APOSTROPHE.sub("'", canonical_form(word))
+
+
 def _spell(terms: Sequence[Term]) -> Iterator[tuple[Term, str, str]]:
     """Terms with their spellings and kinds: those that people listed, and then those that follow from them."""
-    words = [canonical_form(term.word) for term in terms]
+    words = [_searched_form(term.word) for term in terms]
     for term, word in zip(terms, words, strict=True):
         yield term, word, ""
         for variant in term.variants:
-            yield term, canonical_form(variant), "variant"
+            yield term, _searched_form(variant), "variant"
     abbreviations = abbreviate([word for term, word in zip(terms, words, strict=True) if not term.exact])
     for term, word in zip(terms, words, strict=True):
         if term.exact:

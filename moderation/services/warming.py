@@ -20,10 +20,7 @@ def build_apart() -> None:
 
 def warm_up() -> None:
     """Use every table and kernel that serving does. Those of the classifier need a model."""
-    matcher = Matcher([Term("门神")])
-    matcher.find("men神，门神")
-    matcher.find_many(["men神", "门神"])
-    matcher.explain("闷声")
+    Matcher([Term("门神")]).explain("闷声")  # a near-hit, whose explanation needs one more kernel
     with suppress(DatabaseError):  # an image is warmed before it has a database
         for served in live_scenes.get().values():
             if served.scorer and not served.scorer.borrowed:

@@ -105,7 +105,7 @@ MATCH = np.dtype([(name, "i4") for name in ("text", "start", "end", "spelling", 
 class Language(NamedTuple):
     """What is known of characters, words and disguises, whatever the lexicon."""
 
-    fold: np.ndarray  # `folding.fold_table`, with one kind of space
+    fold: np.ndarray  # `folding.fold_table`, with one kind of space and of apostrophe
     ligatures: np.ndarray  # spelled out, and padded with NULs
     characters: np.ndarray
     dictionary: np.ndarray  # a trie; values are surprisals in hundredths

@@ -101,7 +101,7 @@ def continues_word(units: np.ndarray, category: int, position: int, direction: i
     if category == DIGIT:
         return neighbour.character == ord(".")
     # "ass1st" and "she'll" are single words, but "casino's" is "casino".
-    return neighbour.category == DIGIT or (direction < 0 and neighbour.character in (ord("'"), ord("’")))
+    return neighbour.category == DIGIT or (direction < 0 and neighbour.character == ord("'"))
 
 
 @inner

@@ -9,7 +9,7 @@ from pathlib import Path
 import emoji
 import numpy as np
 
-from lexicon.engine.folding import code_points, decode, encode, fold_table, ligatures, syllable_names
+from lexicon.engine.folding import CURLY_APOSTROPHES, code_points, decode, encode, fold_table, ligatures, syllable_names
 from lexicon.engine.kernels import layout
 from lexicon.engine.kernels.layout import FIRST_SYLLABLE
 from lexicon.engine.kernels.trie import build_pairs, build_trie, first_nodes
@@ -64,6 +64,7 @@ def build() -> dict[str, np.ndarray]:
 def _folding() -> dict[str, np.ndarray]:
     fold = fold_table().copy()
     fold[[point for point in range(0x3001) if chr(point).isspace()]] = ord(" ")
+    fold[np.isin(fold, encode(CURLY_APOSTROPHES))] = ord("'")
     fold[list(ligatures())] = layout.FIRST_LIGATURE + np.arange(len(ligatures()))
     spelled_out = np.array(list(ligatures().values()))
     return {"fold": fold, "ligatures": spelled_out.view(np.uint32).reshape(len(spelled_out), -1)}

@@ -69,6 +69,15 @@ def test_span_takes_in_the_marks_on_its_last_character():
     assert written(Matcher([Term("cafe")]), "le cafe\u0301 noir") == ["cafe\u0301"]
 
 
+@pytest.mark.parametrize("exact", [False, True])
+@pytest.mark.parametrize("listed", "'’")
+@pytest.mark.parametrize("typed", "'’‘ʼ＇")
+def test_apostrophes_are_all_one(listed, typed, exact):
+    matcher = Matcher([Term(f"it{listed}s free", exact=exact, unless=(f"isn{listed}t",)), Term("ll")])
+    assert written(matcher, f"yes, it{typed}s free, we{typed}ll say") == [f"it{typed}s free"]
+    assert matcher.find(f"it{typed}s free, isn{typed}t it") == []
+
+
 def test_exact_term_is_folded_and_respects_boundaries_but_takes_no_disguise():
     matcher = Matcher([Term("香烟", exact=True), Term("Casino", exact=True), Term("他妈的", exact=True)])
     assert written(matcher, "香煙，ＣＡＳＩＮＯ") == ["香煙", "ＣＡＳＩＮＯ"]
