@@ -35,6 +35,11 @@ def pytest_report_header():
     return f"database: {settings.TEST_DATABASE}"
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Parallel processes must agree on the tests' names, and the bytes of an archive hold the time of its making."""
+    return argname if isinstance(val, bytes) or (isinstance(val, str) and len(val) > 100) else None
+
+
 def databases_of(test):
     """One that touches no database runs once, with SQLite's."""
     if marker := test.get_closest_marker("only_on"):

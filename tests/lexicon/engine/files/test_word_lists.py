@@ -55,7 +55,6 @@ def workbook(**sheets):
         '```json\n{"word": "代开发票", "category": "广告", "action": "block"}\n'
         '{"word": "free money", "category": "fraud", "action": "review"}\n```\n',
     ],
-    ids=lambda content: repr(content[:30]),
 )
 @pytest.mark.parametrize("name", ["words.csv", "words.txt"])
 def test_a_table_reads_the_same_however_it_was_saved(name, content):
@@ -148,7 +147,6 @@ def far_cell():
         ("w.xlsx", workbook(A=[["word"], ["a"]], B=[["b"]]), "sheet B: other sheets have"),
         ("w.xlsx", far_cell(), "stray"),
     ],
-    ids=lambda value: repr(value[:20]),
 )
 def test_bad_and_ambiguous_files_are_refused_with_the_cause(name, content, message):
     with pytest.raises(InputError, match=message):

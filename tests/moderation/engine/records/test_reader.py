@@ -80,7 +80,6 @@ def pipe(monkeypatch):
         ("a.zip", zipped({"b.xlsx": workbook(A=SAMPLES), "__MACOSX/b": b"\0\5"})),
         ("a.tgz", gzip.compress(tar({"b.zip": zipped({"c.jsonl": JSON_LINES})}))),
     ],
-    ids=lambda value: repr(value[:12]),
 )
 def test_samples_read_the_same_in_every_format(read, tmp_path, name, content):
     steps = []
@@ -146,7 +145,6 @@ TWO_MAILS = tar({"1.eml": mail("one"), "2.eml": mail("two")})
         ("a.gz", nested(6), {}, "layers deep"),
         ("a.zip", zipped({"a.eml": bytes(40 * 2**20)}), {}, "times its size"),
     ],
-    ids=lambda value: repr(value)[:20],
 )
 def test_bad_files_are_refused_with_the_cause(read, name, content, options, message):
     with pytest.raises(InputError, match=message):
