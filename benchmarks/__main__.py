@@ -36,7 +36,6 @@ FEATURES: dict[str, Callable[[Site], Iterator[Row]]] = {
     "mail": mail.filtering,
     "start": starting.starting,
     "hostile": judging.hostile,
-    "backup": exports.backing_up,
 }
 # At ten times the size these take minutes on one core, so they run on a second one while the model trains.
 BESIDE_TRAINING = ("mine", "backtest")

@@ -24,7 +24,7 @@ class Installation:
     """On SQLite, unless it is given `servers`. It takes no setting from the environment."""
 
     def __init__(self, home: Path, servers: tuple[Postgres, Redis] | None = None) -> None:
-        self.home, self.servers = home, servers
+        self.home = home
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("MENSHEN_")}
         self.env |= {"MENSHEN_HOME": str(home), "DATABASE_URL": "", "REDIS_URL": ""}
         if servers:

@@ -1,6 +1,7 @@
 """Times the backup of a large site, and then its restore and retention on each database. It changes only copies.
 
-MENSHEN_HOME=FOLDER_OF_LARGE_SITE python -m benchmarks.storage
+python -m benchmarks DATA_FOLDER --keep FOLDER --sizes 10x --features export    (makes the site)
+MENSHEN_HOME=FOLDER/10x/home python -m benchmarks.storage
 """
 
 import argparse

@@ -1,14 +1,11 @@
-"""The rows of exporting, backing up and restoring."""
+"""The rows of exporting."""
 
-import tempfile
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from benchmarks.speed import peers
 from benchmarks.speed.clients import serving
 from benchmarks.speed.costs import Row, time_once
-from benchmarks.speed.inputs import TENFOLD
 from benchmarks.speed.site import Site
 
 EXPORTS = (
@@ -27,16 +24,3 @@ def exporting(site: Site) -> Iterator[Row]:
             cost = time_once(partial(web.request, address), web.pid).per(counts[table])
             peer = peers.sqlite_export(site.database, f"SELECT * FROM {table}", counts[table])
             yield Row(interface, unit, cost, {"sqlite3 `-csv`": peer})
-
-
-def backing_up(site: Site) -> Iterator[Row]:
-    site.fill()
-    rows = sum(site.call("access.count_rows").values())
-    with tempfile.TemporaryDirectory(dir=site.folder) as scratch:
-        backup = Path(scratch, "backup.zip")
-        cost = site.run("backup", backup).per(rows)
-        yield Row("`backup`", "row", cost, {"sqlite3 `.dump`": peers.sqlite_export(site.database, ".dump", rows)})
-        if site.size != TENFOLD:  # it takes minutes there
-            empty = Site(Path(scratch), site.size, site.inputs.data, site.servers)
-            (Path(scratch) / "cache").symlink_to(site.home / "cache")
-            yield Row("`restore`", "row", empty.run("restore", backup).per(rows))
