@@ -1,3 +1,4 @@
+import signal
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,11 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         path = options["file"]
-        with commands.progress_bar("Backing up", None, unit=" rows", unit_scale=True, delay=1) as bar:
-            manifest = back_up(path, overwrite=options["overwrite"], advance=bar.update)
+        # Like Ctrl-C, so that `timeout` or a shutdown leaves no hidden file full of secrets.
+        usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            with commands.progress_bar("Backing up", None, unit=" rows", unit_scale=True, delay=1) as bar:
+                manifest = back_up(path, overwrite=options["overwrite"], advance=bar.update)
+        finally:
+            signal.signal(signal.SIGTERM, usual)
         self.stdout.write(f"Wrote {manifest.rows:,} rows to {path} ({path.stat().st_size / 10**6:,.1f} MB).")

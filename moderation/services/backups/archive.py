@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from types import GenericAlias
-from typing import Any
+from typing import Annotated, Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import msgspec
@@ -32,9 +32,9 @@ class StoredTable(msgspec.Struct):
 
 class Manifest(msgspec.Struct):
     format: int
-    made_at: datetime
+    made_at: Annotated[datetime, msgspec.Meta(tz=True)]
     database: str
-    migrations: list[tuple[str, str]]
+    migrations: Annotated[list[tuple[str, str]], msgspec.Meta(min_length=1)]
     tables: dict[str, StoredTable]
 
     @property
@@ -78,6 +78,15 @@ def write_table(archive: ZipFile, table: str, rows: Iterable[Row]) -> int:
 
 def write_manifest(archive: ZipFile, manifest: Manifest) -> None:
     archive.writestr(MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
+
+
+def is_backup(path: Path) -> bool:
+    """Spreadsheets and wheels are zips too."""
+    try:
+        with ZipFile(path) as archive:
+            return MANIFEST in archive.namelist()
+    except BadZipFile:
+        return False
 
 
 def verify(path: Path) -> Manifest:

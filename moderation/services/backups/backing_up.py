@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from zipfile import ZipFile, is_zipfile
+from zipfile import ZipFile
 
 from django.db import connection
 from django.utils import timezone
@@ -14,6 +14,7 @@ from moderation.services.backups.archive import (
     Manifest,
     Row,
     StoredTable,
+    is_backup,
     new_archive,
     write_manifest,
     write_table,
@@ -43,7 +44,7 @@ def back_up(path: Path, *, overwrite: bool = False, advance: Advance = lambda ro
 
 
 def _check_free(path: Path, overwrite: bool) -> None:
-    if path.exists() and not (path.is_file() and is_zipfile(path)):
+    if path.exists() and not (path.is_file() and is_backup(path)):
         raise Refusal(f"{path} exists, and is not a backup. Give the name of a new file.", code="conflict")
     if path.exists() and not overwrite:
         raise Refusal(f"{path} exists. Give another name, or --overwrite.", code="conflict")

@@ -1,5 +1,6 @@
 import json
 import resource
+import signal
 from contextlib import suppress
 from random import Random
 from zipfile import ZipFile
@@ -10,7 +11,7 @@ from django.db import connection
 
 from menshen.support.errors import Refusal
 from moderation.models import Client
-from moderation.services.backups import back_up, restore
+from moderation.services.backups import back_up, backing_up, restore
 from moderation.services.backups.archive import MANIFEST, verify
 from moderation.services.decisions import decide
 from tests.moderation.backups.conftest import contents
@@ -54,6 +55,25 @@ def test_a_file_is_replaced_only_on_request_and_only_if_it_is_a_backup(backup, c
     assert (backup.read_bytes(), other.read_text()) == (first, "mine")
     command("backup", backup, "--overwrite")
     assert verify(backup).tables["moderation_client"].rows == 2
+
+
+def test_another_kind_of_zip_is_never_overwritten(transactional_db, tmp_path):
+    with ZipFile(sheet := tmp_path / "words.xlsx", "w") as archive:
+        archive.writestr("xl/workbook.xml", "mine")
+    with pytest.raises(Refusal, match="not a backup"):
+        back_up(sheet, overwrite=True)
+    assert members(sheet) == {"xl/workbook.xml": b"mine"}
+
+
+def test_a_backup_that_is_told_to_stop_leaves_no_part_of_itself(backup, command, monkeypatch):
+    monkeypatch.setattr(backing_up, "write_manifest", lambda *_: signal.raise_signal(signal.SIGTERM))
+    usual = signal.signal(signal.SIGTERM, signal.SIG_IGN)  # or a failure would end the tests
+    try:
+        with pytest.raises(CommandError, match="Interrupted"):
+            command("backup", backup.with_name("second.zip"))
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+    assert list(backup.parent.iterdir()) == [backup]
 
 
 def test_a_backup_that_cannot_be_written_leaves_the_earlier_one_and_nothing_else(backup):
@@ -103,6 +123,8 @@ def test_a_damaged_or_truncated_file_is_refused(backup):
     [
         (lambda manifest, _: manifest.update(format=2, tables=None), "newer release"),
         (lambda manifest, _: manifest["migrations"].append(["moderation", "9999_later"]), "moderation.9999_later"),
+        (lambda manifest, _: manifest.update(made_at="2027-01-02T00:00:00"), "made_at"),
+        (lambda manifest, _: manifest.update(migrations=[], tables={}), "not a backup"),
         (lambda manifest, _: manifest["tables"].pop("moderation_sample"), "does not hold the tables"),
         (lambda _, files: files.update({"moderation_sample.jsonl": b""}), "should have 1 rows"),
     ],
