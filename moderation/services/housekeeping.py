@@ -46,13 +46,13 @@ def clean_up() -> None:
 
 
 def _prune_deliveries() -> Iterator[None]:
-    """Goes by id and stops at the first that is young, since no index has their times."""
+    """An event that has not arrived stays, to be sent again. Goes by id, since no index has their times."""
     cutoff, last = timezone.now() - DELIVERIES_KEPT_FOR, 0
-    ended = Delivery.objects.exclude(state=Delivery.State.PENDING).order_by("pk")
+    arrived = Delivery.objects.filter(state=Delivery.State.DELIVERED).order_by("pk")
     while old := [
-        pk for pk, made in ended.filter(pk__gt=last).values_list("pk", "created_at")[:BATCH] if made < cutoff
+        pk for pk, made in arrived.filter(pk__gt=last).values_list("pk", "created_at")[:BATCH] if made < cutoff
     ]:
-        yield from _delete(ended.filter(pk__in=old, due_at__lt=cutoff))
+        yield from _delete(arrived.filter(pk__in=old, due_at__lt=cutoff))
         last = old[-1]
 
 

@@ -21,6 +21,7 @@ BATCH = 200
 BATCH_SIZE = 10_000_000  # characters of text and bytes of mail
 READ_IN_A_STEP = 10_000  # messages of all scenes
 AUDITS_SHOWN_FOR = timedelta(days=31)  # the dashboard's longest period
+TIME_TO_REPLAY = timedelta(days=30)  # after a webhook event has failed for good
 LOOK_AGAIN_IN = timedelta(days=1)
 LOOK_AT_SAMPLE_IN = timedelta(days=7)
 OPPOSITE = {"pass": "block", "block": "pass"}
@@ -87,11 +88,12 @@ def _remove_or_spare(ids: list[UUID], scene: str, cutoff: datetime, examples: se
 
 def _is_needed(cutoff: datetime) -> ExpressionWrapper:
     lately_decided = Q(created_at__gte=cutoff) | Q(audit=True, created_at__gte=timezone.now() - AUDITS_SHOWN_FOR)
+    lately_failed = Q(state=Delivery.State.FAILED, due_at__gte=timezone.now() - TIME_TO_REPLAY)
     is_needed = (
         Q(status=Status.PENDING)
         | _exists(QueueItem.objects.all())
         | _exists(Decision.objects.filter(lately_decided))
-        | _exists(Delivery.objects.exclude(state=Delivery.State.DELIVERED))
+        | _exists(Delivery.objects.filter(Q(state=Delivery.State.PENDING) | lately_failed))
         | Exists(HeldMail.objects.filter(pk=OuterRef("pk"), released_at=None))
     )
     return ExpressionWrapper(is_needed, BooleanField())

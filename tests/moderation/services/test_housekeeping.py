@@ -18,7 +18,7 @@ def ago(days):
     return timezone.now() - timedelta(days=days)
 
 
-def test_the_delivery_log_keeps_a_month_and_all_that_is_pending(monkeypatch):
+def test_the_delivery_log_keeps_a_month_and_all_that_has_not_arrived(monkeypatch):
     monkeypatch.setattr(housekeeping, "BATCH", 2)
     [message] = arrive(["你好"], timedelta(days=999))
     webhook = Webhook.objects.create(client=message.client, url="https://example.com/")
@@ -29,13 +29,13 @@ def test_the_delivery_log_keeps_a_month_and_all_that_is_pending(monkeypatch):
         )
         return Attempt.objects.create(delivery=row, outcome="200").delivery_id
 
-    kept = {delivery("pending", 50, 50), delivery("failed", 45, 1)}
-    for state in ("delivered", "failed") * 2:
-        delivery(state, 31, 31)
+    kept = {delivery("pending", 50, 50), delivery("failed", 49, 46), delivery("delivered", 45, 1)}
+    for _ in range(4):
+        delivery("delivered", 31, 31)
     kept.add(delivery("delivered", 29, 29))
     housekeeping.clean_up()
     assert set(Attempt.objects.values_list("delivery", flat=True)) == kept
-    assert (Delivery.objects.count(), Message.objects.count()) == (3, 1)
+    assert (Delivery.objects.count(), Message.objects.count()) == (4, 1)
 
 
 def test_old_runs_go_but_the_last_of_their_kind():

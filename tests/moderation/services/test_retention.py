@@ -104,6 +104,15 @@ def test_what_is_still_needed_stays_until_it_no_longer_is():
     assert not any(model.objects.exists() for model in (MailSource, Decision, Delivery, Spared))
 
 
+def test_a_failed_webhook_event_holds_its_message_for_a_month_and_a_pending_one_for_ever():
+    messages = arrive(["pending", "failed lately", "failed long ago"], timedelta(days=50))
+    webhook = Webhook.objects.create(client=messages[0].client, url="https://example.com/")
+    for message, state, days in zip(messages, ("pending", "failed", "failed"), (40, 29, 31), strict=True):
+        tried = timezone.now() - timedelta(days=days)
+        Delivery.objects.create(webhook=webhook, message=message, state=state, due_at=tried)
+    assert clean_up() == ["failed lately", "pending"]
+
+
 def test_a_pending_message_stays():
     [message] = arrive(["早"], OLD)
     arrive(["晚"])
