@@ -119,7 +119,10 @@ def _rebuild(number: int) -> Snapshot:
         elif isinstance(after, str):
             allowed.discard(word)
         elif before:
-            entries[word] = msgspec.convert(before, Listing)
+            try:
+                entries[word] = msgspec.convert(before, Listing)
+            except msgspec.ValidationError as error:
+                raise SnapshotError(f"a later change is damaged: {error}") from error
         else:
             entries.pop(word, None)
     return Snapshot(tuple(entries.values()), tuple(sorted(allowed)))

@@ -120,6 +120,18 @@ def test_a_history_that_does_not_lead_back_is_never_trusted():
         roll_back(LexiconVersion.objects.get(pk=1), author=None)
 
 
+def test_a_damaged_change_is_refused_and_does_not_stop_the_pruning():
+    for number in range(KEPT_COPIES + 3):
+        add(f"词语{number}号")
+    damage = {"before": {"word": 7}}
+    Change.objects.filter(version=3).update(**damage)
+    list(prune_snapshots())
+    assert with_copies()[:2] == [2, 4]
+    Change.objects.filter(version=2).update(**damage)
+    with pytest.raises(Refusal, match="version 1 cannot be read"):
+        read_snapshot(LexiconVersion.objects.get(pk=1))
+
+
 def test_the_starter_lexicon_leaves_listed_words_alone():
     add("香烟", note="mine")
     assert load_starter_lexicon() >= 600
