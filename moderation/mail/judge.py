@@ -3,8 +3,9 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate, islice
 from typing import ParamSpec, TypeVar
@@ -19,6 +20,7 @@ from moderation.services.mail_intake import Filtered, MailOptions, Received, fil
 logger = logging.getLogger(__name__)
 BATCH_MAILS = 64
 BATCH_BYTES = 2**21  # a larger mail is a batch of its own
+STOP_SECONDS = 10  # for the last replies; service managers soon lose patience
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 _thread = ThreadPoolExecutor(1, "judge")
@@ -44,6 +46,7 @@ class Judge:
         self._waiting: deque[_Job] = deque()
         self._turn = asyncio.Lock()
         self._is_stopped = False
+        self._replies: set[asyncio.Future[None]] = set()
 
     async def filter(self, spool: Spool, envelope: Envelope | None = None) -> Filtered:
         if self._is_stopped:
@@ -57,11 +60,23 @@ class Judge:
             raise Unavailable
         return job.filtered
 
+    @contextmanager
+    def replying(self) -> Iterator[None]:
+        """A stop waits for what is inside it: a reply that takes more than one write."""
+        self._replies.add(reply := asyncio.get_running_loop().create_future())
+        try:
+            yield
+        finally:
+            self._replies.remove(reply)
+            reply.set_result(None)
+
     async def stop(self) -> None:
         """Finish the mails that wait, and take no more. One that is held but not answered would be sent again."""
         self._is_stopped = True
         async with self._turn:  # the lock is fair, so they all had their turn
             pass
+        if self._replies:
+            await asyncio.wait(self._replies, timeout=STOP_SECONDS)
 
     def _next_batch(self) -> list[_Job]:
         sizes = accumulate(job.spool.size for job in islice(self._waiting, BATCH_MAILS))

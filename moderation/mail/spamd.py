@@ -3,7 +3,7 @@
 import asyncio
 import zlib
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import chain
 
@@ -27,10 +27,11 @@ class Spamd:
     allow_tell: bool = False
 
     async def converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with closing(Spool()) as mail, closing(Spool()) as head:
+        with closing(Spool()) as mail, closing(Spool()) as head, ExitStack() as until_sent:
             try:
                 async with asyncio.timeout(TRANSFER_SECONDS):
                     request = await _receive(reader, mail)
+                until_sent.enter_context(self.judge.replying())
                 reply = await self._answer(request, mail, head)
             except RequestError as error:
                 writer.write(protocol.failure(error.code, str(error)))

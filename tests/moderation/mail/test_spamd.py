@@ -1,17 +1,24 @@
+import asyncio
 import email
+import os
 import re
+import signal
 import socket
 import subprocess
+import time
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from benchmarks.servers import free_port
 from moderation.engine.mail import mime
-from moderation.mail import listener, spamd, spamd_protocol, spool
+from moderation.mail import judge, listener, spamd, spamd_protocol, spool
 from moderation.mail.judge import Judge
 from moderation.mail.spamd import Spamd
+from moderation.mail.tags import retag
 from moderation.models import HeldMail, MailRecord, Message, Sample
+from moderation.services.mail_intake import filter_mails
 from tests.conftest import need_program
 from tests.mail_servers import ask_spamd, listening
 from tests.moderation.mail.mails import CLEAN, DOUBTFUL, SPAM, mail, set_policy, too_deep
@@ -117,3 +124,24 @@ def test_slow_and_surplus_connections_are_closed(monkeypatch):
         monkeypatch.setattr(spamd, "TRANSFER_SECONDS", 0.1)
         with socket.create_connection(("127.0.0.1", port), timeout=30) as slow:
             assert slow.recv(1) == b""
+
+
+def test_a_mail_that_is_being_judged_at_a_stop_comes_back_whole(transactional_db, words, monkeypatch):
+    def stop_and_filter(*arguments):
+        os.kill(os.getpid(), signal.SIGTERM)
+        return filter_mails(*arguments)
+
+    def retag_slowly(*arguments):
+        time.sleep(0.2)
+        return retag(*arguments)
+
+    def ask():
+        replies.append(client.submit(ask_spamd, port, b"PROCESS SPAMC/1.5\r\n\r\n" + mail(SPAM) + body))
+
+    monkeypatch.setattr(judge, "filter_mails", stop_and_filter)
+    monkeypatch.setattr(spamd, "retag", retag_slowly)
+    to, port, replies, body = Judge("mail"), free_port(), [], b"one more line\r\n" * 1000
+    with ThreadPoolExecutor(1) as client:
+        asyncio.run(listener.serve(Spamd(to).converse, to, "127.0.0.1", port, ask))
+    reply = replies[0].result()
+    assert b"Spam: True" in reply and reply.endswith(body)
