@@ -3,7 +3,6 @@
 import logging
 import os
 import sys
-from functools import partial
 from typing import Any
 
 from celery import Celery, Task, beat, signals
@@ -11,7 +10,6 @@ from django.conf import settings
 from django.db import connection
 
 from menshen.support.database import DATABASE_ERRORS
-from menshen.support.wake import send_now
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "menshen.settings")
 
@@ -24,9 +22,13 @@ TASKS = {
     "moderation.tasks.tend_queue": (DELIVERY, 5),
     "moderation.tasks.deliver_webhooks": (DELIVERY, 2),
     "moderation.tasks.release_mail": (DELIVERY, 3),
+    "moderation.tasks.shorten_log": (DELIVERY, 10),
     "moderation.tasks.update_tallies": (DELIVERY, 60),
     "moderation.tasks.clean_up": (DELIVERY, 60),
 }
+# While a worker is down, wake-ups would otherwise fill Redis or the disk. Any one of them finds all the work.
+LONGEST_QUEUE = 100
+_broker_is_down = False
 
 
 class Sweep(Task):
@@ -44,7 +46,7 @@ class Scheduler(beat.Scheduler):
     """Celery's default keeps a pickle on disk. Here what is due follows from the database."""
 
     def apply_entry(self, entry: beat.ScheduleEntry, producer: Any = None) -> None:
-        send_now(entry.task, partial(app.send_task, **entry.options))  # Celery would log two stacks for each failure
+        send(entry.task, **entry.options)  # Celery would log two stacks for each failure
 
 
 _import_path = sys.path.copy()
@@ -75,6 +77,21 @@ else:
         "control_folder": str(settings.HOME / "broker"),
         "polling_interval": 0.05,
     }
+
+
+def send(task: str, **options: Any) -> None:
+    """Never raises, and logs only the first failure of an outage."""
+    global _broker_is_down
+    queue, _ = TASKS[task]
+    try:
+        with app.producer_or_acquire() as producer:
+            if producer.channel.queue_declare(queue).message_count < LONGEST_QUEUE:
+                app.send_task(task, producer=producer, ignore_result=True, **options)
+        _broker_is_down = False
+    except Exception as error:
+        if not _broker_is_down:
+            logger.warning("The broker did not take %s, so a later sweep will do its work: %s", task, error)
+        _broker_is_down = True
 
 
 @signals.setup_logging.connect

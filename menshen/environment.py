@@ -23,6 +23,7 @@ PREFIX = "MENSHEN_"
 # Those of API clients, of the tests, and those that Kubernetes sets for a service named `menshen`.
 FOREIGN_NAMES = re.compile(r"MENSHEN_(KEY|URL|TEST_.*|(.*_)?(SERVICE_HOST|SERVICE_PORT.*|PORT_\d+_.*))")
 SHORTEST_SECRET = 32
+KEPT_LOG_BYTES = 16 * 2**20
 # Without these, a database host that vanishes holds each request for as long as TCP retries: a quarter of an hour.
 POSTGRES_TIMEOUTS = {
     "connect_timeout": 3,
@@ -146,7 +147,9 @@ def database(home: Path) -> dict[str, Any]:
         "NAME": path,
         "CONN_MAX_AGE": None,
         "OPTIONS": {
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
+            # The log grows for as long as a backup or a training reads, and would keep that size for good.
+            f" PRAGMA journal_size_limit={KEPT_LOG_BYTES}",
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
         },

@@ -1,4 +1,5 @@
 from menshen.celery import DELIVERY, TRAINING, app
+from menshen.support import database
 from moderation.services import deliveries, housekeeping, mail_release, nightly, processes, queue, scoring, tallies
 
 
@@ -27,6 +28,11 @@ def tend_queue() -> None:
 @app.task
 def release_mail() -> None:
     mail_release.release_due()
+
+
+@app.task
+def shorten_log() -> None:
+    database.shorten_log()
 
 
 @app.task

@@ -1,6 +1,7 @@
 """What the ORM does too slowly, or not at all."""
 
 import threading
+import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -14,6 +15,8 @@ from django.utils import timezone
 
 T = TypeVar("T")
 DATABASE_ERRORS = (DatabaseError, InterfaceError)
+LONG_LOG_PAGES = 4000
+CHECKPOINT_TRIES = 20
 _turn = threading.Lock()
 
 
@@ -50,6 +53,21 @@ def forget_overwritten() -> None:
                 cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             finally:
                 cursor.execute(f"PRAGMA busy_timeout = {int(patience)}")
+
+
+def shorten_log() -> None:
+    """SQLite starts its log afresh only in a pause, which writers in several processes may never leave."""
+    if connection.vendor != "sqlite":
+        return
+    for _ in range(CHECKPOINT_TRIES):
+        with connection.cursor() as cursor:
+            busy, pages, copied = cursor.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+        if busy:  # with another's checkpoint
+            time.sleep(0.01)
+        elif pages > LONG_LOG_PAGES and copied > pages - LONG_LOG_PAGES // 2:
+            forget_overwritten()
+        else:  # it is short, or held by a long reader such as a backup, for which writers must not wait
+            return
 
 
 def stored_now() -> Any:
