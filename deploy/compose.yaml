@@ -28,8 +28,7 @@ x-process: &process
 services:
   postgres:
     image: postgres:17
-    # Keepalives free the locks of a client that vanished.
-    command: [postgres, -c, max_connections=200, -c, tcp_keepalives_idle=10, -c, tcp_keepalives_interval=2]
+    command: [postgres, -c, max_connections=200]
     environment:
       POSTGRES_USER: menshen
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}

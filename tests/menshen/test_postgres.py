@@ -1,7 +1,10 @@
-from contextlib import closing
+from contextlib import ExitStack, closing
 
+import psutil
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
+
+from menshen.support.postgres import base
 
 pytestmark = pytest.mark.only_on("postgres")
 
@@ -27,3 +30,23 @@ def test_the_check_sends_no_query(db):
         assert link.is_usable()
         cursor.execute("SELECT query FROM pg_stat_activity WHERE pid = %s", [process])
         assert cursor.fetchone() == ("SELECT pg_backend_pid()",)
+
+
+def test_a_slow_query_is_waited_for_but_a_frozen_server_is_not(db, postgres, monkeypatch):
+    monkeypatch.setattr(base, "SILENCE_SECONDS", 0.1)
+    with closing(connection.copy()) as link, ExitStack() as thaw:
+        link.cursor().execute("SELECT pg_sleep(0.5)")
+        for process in map(psutil.Process, [postgres.process.pid, serve_request(link)]):
+            process.suspend()
+            thaw.callback(process.resume)
+        with pytest.raises(OperationalError, match="answers neither"):
+            serve_request(link)
+        thaw.close()
+        assert serve_request(link)
+
+
+def test_the_server_ends_waits_for_locks_and_dead_hosts_unless_told_otherwise(db):
+    with closing(connection.copy()) as link:
+        link.settings_dict["OPTIONS"]["options"] = "-c tcp_keepalives_count=7"
+        names = ["lock_timeout", "tcp_keepalives_idle", "tcp_keepalives_count"]
+        assert [link.cursor().execute(f"SHOW {name}").fetchone()[0] for name in names] == ["1min", "10", "7"]

@@ -3,7 +3,7 @@
 from unittest.mock import Mock
 
 import pytest
-from django.db import OperationalError, connection
+from django.db import InternalError, OperationalError, connection
 from django.test import Client
 
 from menshen.middleware import CONTENT_SECURITY_POLICY
@@ -79,7 +79,7 @@ def test_an_unknown_host_name_is_told_of_the_setting(db):
     assert answer.status_code == 400 and "MENSHEN_HOSTS" in answer.text
 
 
-@pytest.mark.parametrize(("error", "status"), [(OperationalError, 503), (RuntimeError, 500)])
+@pytest.mark.parametrize(("error", "status"), [(OperationalError, 503), (InternalError, 503), (RuntimeError, 500)])
 def test_a_page_is_a_503_while_the_database_is_down(admin_client, error, status):
     def fail(*query):
         raise error
