@@ -13,6 +13,8 @@ from menshen.support.errors import Refusal
 logger = logging.getLogger(__name__)
 NOT_MIGRATED = "The database is not set up for this version. Run the `migrate` command first."
 WEB_CONNECTION = "menshen web"
+CONNECTIONS_OF_WEB_PROCESS = 12  # 8 for requests, 3 that follow versions and keys, 1 that reports
+CONNECTIONS_OF_WORKERS = 25
 
 
 def check_servers(*, web: bool = False) -> None:
@@ -22,6 +24,7 @@ def check_servers(*, web: bool = False) -> None:
             raise Refusal(problem)
         if web and connection.vendor == "postgresql":
             _check_shared_key()
+            _check_connection_limit()
     finally:
         connection.close()
     if settings.REDIS_URL:
@@ -61,6 +64,16 @@ def _check_shared_key() -> None:
     if settings.SECRET_KEY_IS_GENERATED:
         raise Refusal(problem)
     logger.warning(problem)  # as it must be while a new key is rolled out
+
+
+def _check_connection_limit() -> None:
+    """Threads connect as they are needed, so too low a limit would first show under load, as 503s."""
+    with connection.cursor() as cursor:
+        (limit,) = cursor.execute("SELECT current_setting('max_connections')::int").fetchone()
+    needed = settings.WEB_WORKERS * CONNECTIONS_OF_WEB_PROCESS + CONNECTIONS_OF_WORKERS
+    if needed > limit:
+        problem = "With MENSHEN_WEB_WORKERS=%s, Menshen may need %s connections, but max_connections is %s."
+        logger.warning(problem, settings.WEB_WORKERS, needed, limit)  # no refusal: a pooler may stand between
 
 
 def _check_redis() -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import connection
 
-from menshen.support import commands
+from menshen.support import commands, preflight
 from moderation.mail.judge import Judge
 from moderation.mail.listener import Conversation, serve
 from moderation.models import MAIL_SCENE
@@ -27,6 +27,7 @@ class ListenerCommand(commands.Command):
         raise NotImplementedError
 
     def handle(self, *args: Any, **options: Any) -> None:
+        preflight.check_servers()
         host, port, scene = options["host"], options["port"], get_scene(options["scene"]).slug
         serving.start(self.role)
         connection.close()  # this thread only tends sockets from here on

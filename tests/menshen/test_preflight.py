@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 import redis
+from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
@@ -34,6 +35,25 @@ def test_a_database_of_an_older_version_stops_the_start(migrated):
     MigrationRecorder(connection).record_unapplied("sessions", "0001_initial")
     with pytest.raises(Refusal, match="`migrate`"):
         check_servers()
+    with pytest.raises(CommandError, match="`migrate`"):
+        call_command("spamd", "--scene=none")
+
+
+@pytest.mark.only_on("postgres")
+def test_more_web_processes_than_the_database_has_connections_for(migrated, settings, monkeypatch, caplog):
+    monkeypatch.setenv("PGAPPNAME", "")
+    check_servers(web=True)
+    assert not caplog.text
+    settings.WEB_WORKERS = 8
+    check_servers(web=True)
+    assert "MENSHEN_WEB_WORKERS=8" in caplog.text and "max_connections is 100" in caplog.text
+
+
+@pytest.mark.only_on("sqlite")
+def test_start_stops_when_its_processes_would_refuse_to_run(install):
+    with install(REDIS_URL=f"redis://127.0.0.1:{free_port()}/0?no_such_option=1") as site:
+        done = site.run("start", "--port", site.port, check=False)
+    assert done.returncode == 1 and "REDIS_URL" in done.stderr
 
 
 @pytest.mark.only_on("postgres")

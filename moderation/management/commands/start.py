@@ -14,7 +14,7 @@ from django.db import connection
 
 from menshen.celery import DELIVERY, SCORING, TRAINING
 from menshen.supervisor import supervise
-from menshen.support import commands
+from menshen.support import commands, preflight
 from menshen.support.wake import wake
 from moderation.demo.folder import enter_demo
 from moderation.services import first_run, runs, warming
@@ -39,6 +39,7 @@ class Command(commands.Command):
         with _only_start():
             _check_free(port)
             call_command("migrate", verbosity=0, skip_checks=True)
+            preflight.check_servers(web=True)  # the children would refuse too, and be restarted for ever
             warming.build_apart()
             first_run.fill_empty_lexicon()
             wake(runs.TASK)  # catches up on a missed night
