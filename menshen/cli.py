@@ -3,12 +3,14 @@
 import gc
 import os
 import sys
+import threading
 from importlib import import_module
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import DatabaseError
 
+from menshen.support.logs import log_thread_error
 from menshen.support.preflight import explain_failure
 
 
@@ -25,6 +27,7 @@ def main() -> None:
         import_module("menshen.settings")
     except ImproperlyConfigured as error:
         sys.exit(f"menshen: {error}")
+    threading.excepthook = log_thread_error
     try:
         execute_from_command_line(sys.argv)
     except DatabaseError as error:  # from Django's own commands, such as `migrate`

@@ -54,7 +54,7 @@ class Child:
             steady = now - self._started_at > STEADY_SECONDS
             self._pause = 0.0 if steady else min(self._pause * 2 + 0.25, LONGEST_PAUSE)
             self._restart_at = now + self._pause
-            logger.warning("The %s process ended with status %s; restarting it.", self.arguments[0], status)
+            logger.warning("`%s` ended with status %s; restarting it.", " ".join(self.arguments), status)
 
     def ask_to_stop(self) -> None:
         self._process.terminate()

@@ -1,10 +1,15 @@
 import os
+import threading
 from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
 from django.core.wsgi import get_wsgi_application
+from django.db import connection
 
+from menshen.support.logs import log_thread_error
+
+threading.excepthook = log_thread_error  # the web server's processes do not pass through `cli.main`
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "menshen.settings")
 _django = get_wsgi_application()
 
@@ -12,6 +17,7 @@ from moderation.api.shortcut import API_PREFIXES  # noqa: E402  (models need the
 from moderation.services import serving  # noqa: E402
 
 serving.start("web")
+connection.close()  # requests run on other threads
 import_module("moderation.api.urls")  # now, or the first request would wait for it
 
 

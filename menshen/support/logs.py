@@ -2,6 +2,7 @@
 
 import logging
 import re
+import threading
 import traceback
 
 # These speak of the machine. Any other error's message may quote the value that caused it.
@@ -11,6 +12,7 @@ QUOTABLE = {
     "ImportError",
     "OperationalError",
     "InterfaceError",
+    "InternalError",
     "ProgrammingError",
     "RedisError",
     "ImproperlyConfigured",
@@ -33,6 +35,12 @@ class DiscreetFormatter(logging.Formatter):
         if error:
             line = "\n".join([line.replace(repr(error), type(error).__name__), *_trace(error)])  # Celery quotes it
         return SECRET.sub("…", line)
+
+
+def log_thread_error(failure: threading.ExceptHookArgs) -> None:
+    """For `threading.excepthook`, whose default prints all that an error says."""
+    if failure.exc_type is not SystemExit:
+        logging.getLogger(__name__).error("A thread failed.", exc_info=failure.exc_value)
 
 
 def describe(error: BaseException) -> str:

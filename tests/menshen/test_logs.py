@@ -1,8 +1,10 @@
 import logging
+import subprocess
+import sys
 
 import pytest
 from django.conf import settings
-from django.db import IntegrityError, OperationalError
+from django.db import IntegrityError, InternalError, OperationalError
 from django.utils.module_loading import import_string
 
 PRIVATE = "私人的话"
@@ -43,8 +45,16 @@ def test_an_error_is_named_and_placed_but_its_data_is_left_out(error):
 
 def test_what_an_error_says_of_the_machine_is_kept():
     assert "No space left" in line_for("failed: %s", OSError(28, "No space left on device"))
+    assert "read-only" in line_for("failed: %s", InternalError("cannot execute UPDATE in a read-only transaction"))
 
 
 def test_keys_and_passwords_are_masked():
     line = line_for("%s whsec_a+b/c= redis://:hunter2@cache:6379/0", "msk_0123abcd")
     assert line == "… … redis://…@cache:6379/0"
+
+
+def test_a_thread_that_dies_leaves_no_data_in_the_log():
+    script = "import sys, threading, menshen.cli; text = sys.argv.pop(); menshen.cli.main(); "
+    script += "threading.Thread(target=int, args=[text]).start()"
+    done = subprocess.run([sys.executable, "-c", script, "version", PRIVATE], capture_output=True, encoding="utf-8")
+    assert "ValueError" in done.stderr and PRIVATE not in done.stderr

@@ -31,4 +31,5 @@ class Command(commands.Command):
             workers_kill_timeout=3,
             respawn_failed_workers=True,
             log_level=LogLevels.error,
+            log_dictconfig={"loggers": {}},  # so its errors reach our handler: its own prints all that they say
         ).serve()
