@@ -1,6 +1,7 @@
 """Sending the webhook events that are due. One worker thread has a webhook at a time, under a lease."""
 
 import random
+import threading
 from datetime import datetime, timedelta
 
 import msgspec
@@ -20,9 +21,20 @@ RETRY_SECONDS = (5, 15, MINUTE, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 5 * HOUR, 10 
 LONGEST_REST = 5 * MINUTE
 SLOW_DOWN = (None, 429, 502, 503, 504)
 GONE = 410
+# Of the delivery worker's 16 threads. Slow receivers must leave some to release mail, tend the queue and report.
+SENDERS = 10
+_senders = threading.Semaphore(SENDERS)
 
 
 def deliver_due() -> None:
+    if _senders.acquire(blocking=False):
+        try:
+            _send_rounds()
+        finally:
+            _senders.release()
+
+
+def _send_rounds() -> None:
     while webhook := _claim():
         due = _due().filter(webhook=webhook).select_related("message", "decision__message").order_by("due_at")
         deliveries = list(due.defer("message__text", "decision__message__text")[:AT_ONCE])

@@ -12,7 +12,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from moderation.models import Delivery, HeldMail, Message, Process, QueueItem, Run, Scene, Status
 from moderation.services import counters, monitoring, processes
 
-TROUBLES = ("worker_missing", "scoring_late", "run_failed", "version_refused")
+TROUBLES = ("worker_missing", "scoring_late", "webhook_late", "run_failed", "version_refused")
 
 
 def collect() -> Iterator[Metric]:
@@ -35,7 +35,8 @@ def _counts(alive: list[Process]) -> Iterable[Metric]:
 
 
 def _versions(alive: list[Process]) -> Iterator[Metric]:
-    roles = Counter(process.role for process in alive)
+    roles = Counter(dict.fromkeys(monitoring.WITHOUT_WORKER, 0))  # an alert on 0 needs the series to be there
+    roles.update(process.role for process in alive)
     yield _gauge("processes", "Processes that report.", ["role"], roles.items())
     lexicons = ((process.name, process.lexicon_version) for process in alive if process.lexicon_version is not None)
     yield _gauge("lexicon_version", "The lexicon version in use.", ["process"], lexicons)

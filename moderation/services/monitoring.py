@@ -12,11 +12,12 @@ from django.utils.translation import gettext_lazy
 from classifier.models import Activation
 from classifier.services import active_versions
 from lexicon.models import LexiconVersion
-from moderation.models import Message, Process, Run, Status
+from moderation.models import Delivery, Message, Process, Run, Status
 from moderation.services import processes
 
 TIME_TO_LOAD = timedelta(seconds=30)
 LONGEST_WAIT = timedelta(minutes=1)
+LONGEST_DELIVERY = timedelta(hours=1)
 WITHOUT_WORKER = {
     "scoring": gettext_lazy("No scoring worker is running, so asynchronous messages get no verdict."),
     "training": gettext_lazy(
@@ -36,7 +37,7 @@ class Trouble(NamedTuple):
 
 def troubles() -> list[Trouble]:
     alive = list(processes.alive().defer("counts"))
-    return [*_missing_workers(alive), *_late_scoring(), *_failed_nights(), *_old_versions(alive)]
+    return [*_missing_workers(alive), *_late_scoring(), *_late_webhooks(), *_failed_nights(), *_old_versions(alive)]
 
 
 def oldest_pending() -> datetime | None:
@@ -53,6 +54,13 @@ def _missing_workers(alive: list[Process]) -> Iterator[Trouble]:
 def _late_scoring() -> Iterator[Trouble]:
     if (oldest := oldest_pending()) and timezone.now() - oldest > LONGEST_WAIT:
         yield Trouble("scoring_late", _("Asynchronous messages have waited over a minute for their verdicts."))
+
+
+def _late_webhooks() -> Iterator[Trouble]:
+    """A receiver that is down or slow gathers a backlog, which nothing else would show."""
+    waiting = Delivery.objects.filter(state=Delivery.State.PENDING, webhook__enabled=True)
+    if waiting.filter(created_at__lt=timezone.now() - LONGEST_DELIVERY).exists():
+        yield Trouble("webhook_late", _("Webhook events have waited over an hour for their receiver."))
 
 
 def _failed_nights() -> Iterator[Trouble]:

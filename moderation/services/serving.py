@@ -1,12 +1,17 @@
 """The life of a process that judges messages."""
 
+import logging
 import threading
 import time
+
+from django.db import connection
 
 from lexicon.services.versions import live_lexicon
 from moderation.services import counters, processes, warming
 from moderation.services.keys import live_grants
 from moderation.services.scenes import live_scenes
+
+logger = logging.getLogger(__name__)
 
 
 def start(role: str) -> None:
@@ -30,5 +35,9 @@ def report(role: str) -> bool:
 
 def _keep_reporting(role: str) -> None:
     while True:
-        report(role)
+        try:
+            report(role)
+        except Exception:  # or a process that works would be called missing until it is restarted
+            logger.exception("The %s process could not report.", role)
+            connection.close()
         time.sleep(processes.REPORT_SECONDS)

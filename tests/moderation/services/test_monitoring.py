@@ -1,4 +1,5 @@
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.db import OperationalError
@@ -8,7 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from classifier.models import Activation, ModelVersion
 from lexicon.models import LexiconVersion
-from moderation.models import Message, Process, Run
+from moderation.models import Delivery, Message, Process, Run, Webhook
 from moderation.services import processes, serving
 from moderation.services.monitoring import troubles
 
@@ -114,6 +115,30 @@ def test_messages_that_wait_too_long_are_a_trouble(workers, api):
     assert kinds() == []
     Message.objects.update(created_at=ago(minutes=2))
     assert kinds() == ["scoring_late"]
+
+
+def test_events_that_a_receiver_does_not_take_are_a_trouble(workers, api):
+    webhook = Webhook.objects.create(client=api.key.client, url="https://example.com/")
+    Delivery.objects.create(webhook=webhook, message_id=api.moderate("你好")["id"])
+    assert kinds() == []
+    Delivery.objects.update(created_at=ago(hours=2))
+    assert kinds() == ["webhook_late"]
+    Webhook.objects.update(enabled=False)
+    assert kinds() == []
+
+
+def test_a_missing_worker_counts_as_zero(db, settings):
+    settings.METRICS_TOKEN = TOKEN
+    counts = {sample.labels["role"]: sample.value for sample in scrape() if sample.name == "menshen_processes"}
+    assert counts == {"web": 1, "scoring": 0, "training": 0, "delivery": 0}
+
+
+def test_reports_go_on_after_one_fails(transactional_db, monkeypatch):
+    report = Mock(side_effect=[MemoryError, True, SystemExit])
+    monkeypatch.setattr(serving, "report", report)
+    with pytest.raises(SystemExit):
+        serving._keep_reporting("web")
+    assert report.call_count == 3
 
 
 def test_a_version_that_a_process_does_not_take_up_is_a_trouble(workers, trained, list_word):

@@ -1,3 +1,4 @@
+import threading
 from datetime import timedelta
 from ipaddress import ip_network
 from uuid import UUID
@@ -9,7 +10,7 @@ from django.utils import timezone
 
 from moderation.engine import sending
 from moderation.models import Attempt, Delivery, Webhook
-from moderation.services import scoring
+from moderation.services import deliveries, scoring
 from moderation.services.decisions import decide
 from moderation.services.deliveries import RETRY_SECONDS, deliver_due
 from moderation.services.webhooks import replay
@@ -124,3 +125,18 @@ def test_the_admin_refuses_a_private_address_and_shows_the_log(admin_client, api
     page = admin_client.post("/admin/moderation/webhook/add/", {"client": api.key.client_id, "url": receiver.url})
     assert "MENSHEN_WEBHOOK_NETWORKS" in page.text
     assert Webhook.objects.count() == 1
+
+
+def test_slow_receivers_cannot_take_every_thread(api, webhook, scored, monkeypatch):
+    def wake_up_while_sending(url, secret, events, allowed):
+        deliver_due()
+        at_once.append(Webhook.objects.filter(busy_until__gt=timezone.now()).count())
+        return [sending.Reply(200, "HTTP 200")]
+
+    at_once = []
+    Delivery.objects.create(webhook=Webhook.objects.create(client=api.key.client, url=webhook.url), message_id=scored)
+    monkeypatch.setattr(deliveries, "_senders", threading.Semaphore(1))
+    monkeypatch.setattr(deliveries, "send_events", wake_up_while_sending)
+    deliver_due()
+    assert at_once == [1, 1]
+    assert Delivery.objects.filter(state="delivered").count() == 2
