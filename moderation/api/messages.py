@@ -12,7 +12,7 @@ from menshen.support.errors import Refusal
 from moderation.api.base import KeyView
 from moderation.api.codec import Json, read_bytes, read_json, read_query
 from moderation.api.schema import operation
-from moderation.models import Message
+from moderation.models import DEFAULT_SCENE, Message
 from moderation.services.answers import Answer, answer_for
 from moderation.services.erasure import erase_messages
 from moderation.services.mail_intake import MailOptions, filter_mail
@@ -46,6 +46,14 @@ class Erased(msgspec.Struct):
     erased: int
 
 
+def _refuse_mail_options(request: Request) -> None:
+    """Ignored, `?store=false` would store the text, and `?scene=` judge it by another scene's rules."""
+    if request._request.META.get("QUERY_STRING"):  # few requests have one to parse
+        for name in MailOptions.__struct_fields__:
+            if name in request.query_params:
+                raise Refusal(f"With JSON, `{name}` goes in the body. The query is for raw mail.", field=name)
+
+
 class MailView(KeyView):
     def moderate_mail(self, request: Request, *, by_webhook: bool) -> Answer:
         options = read_query(request, MailOptions)
@@ -53,6 +61,12 @@ class MailView(KeyView):
         if by_webhook and not options.store:
             raise Refusal("A message must be stored to be read later.", field="store")
         return filter_mail(read_bytes(request), options, client_id=self.grant.client_id, announce=by_webhook).answer
+
+    def read_submission(self, request: Request) -> Submission:
+        _refuse_mail_options(request)
+        submission = read_json(request, Submission)
+        self.check_scene(submission.scene or DEFAULT_SCENE)
+        return submission
 
 
 class ModerateView(MailView):
@@ -62,15 +76,14 @@ class ModerateView(MailView):
         """Moderate a text. It may be a raw mail. The verdict is stored before the answer."""
         if request._request.content_type == MAIL_TYPE:
             return Json(self.moderate_mail(request, by_webhook=False))
-        submissions = [read_json(request, Submission)]
-        self.check_scenes(submissions)
-        return Json(moderate_messages(submissions, self.grant.client_id)[0])
+        return Json(moderate_messages([self.read_submission(request)], self.grant.client_id)[0])
 
 
 class BatchView(KeyView):
     @operation(body=Batch, returns=BatchAnswer)
     def post(self, request: Request) -> Json:
         """Moderate a batch. One bad item refuses all, and the error's `field` has its index."""
+        _refuse_mail_options(request)
         submissions = read_json(request, Batch).items
         try:
             self.check_scenes(submissions)
@@ -88,9 +101,7 @@ class MessagesView(MailView):
         if request._request.content_type == MAIL_TYPE:
             # Scored at once, since the body of a mail that passes must not reach the database.
             return Json(self.moderate_mail(request, by_webhook=True), status=202)
-        submissions = [read_json(request, Submission)]
-        self.check_scenes(submissions)
-        return Json(accept_messages(submissions, self.grant.client_id)[0], status=202)
+        return Json(accept_messages([self.read_submission(request)], self.grant.client_id)[0], status=202)
 
 
 class OwnMessageView(KeyView):

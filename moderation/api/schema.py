@@ -56,13 +56,14 @@ def operation(
 ) -> Callable[[Method], Method]:
     """Describe a view's method. The first sentence of its docstring is the summary."""
     fields = msgspec.json.schema(query)["$defs"][query.__name__]["properties"] if query else {}
-    failure = OpenApiResponse(Failure, "Nothing was changed.")
+    refusal = OpenApiResponse(Failure, "Nothing was changed.")
+    outage = OpenApiResponse(Failure, "The database cannot be used. Try again.")
     return extend_schema(
         request=body and OpenApiRequest(body),
         parameters=[
             OpenApiParameter(name, schema, description=schema.get("description", "")) for name, schema in fields.items()
         ],
-        responses={status: OpenApiResponse(returns, "Done."), "4XX": failure, 503: failure},
+        responses={status: OpenApiResponse(returns, "Done."), "4XX": refusal, 503: outage},
     )
 
 

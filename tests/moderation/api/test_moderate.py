@@ -215,3 +215,11 @@ def test_store_false_keeps_nothing(api, list_word):
     verdict = api.moderate("低价香烟", store=False, client_id="7")
     assert (verdict["id"], verdict["action"], verdict["status"]) == (None, "review", "done")
     assert not Message.objects.exists()
+
+
+@pytest.mark.parametrize("route", [MODERATE, MESSAGES, BATCH])
+def test_an_option_in_the_query_of_a_json_request_is_not_ignored(api, route):
+    body = {"items": [{"text": "你好"}]} if route == BATCH else {"text": "你好"}
+    assert problem(api.send(f"{route}?store=false", body)) == (400, "invalid", "store")
+    assert not Message.objects.exists()
+    assert api.send(f"{route}?trace=1", body).status_code < 300
