@@ -33,7 +33,8 @@ def audit_verdicts(traffic: Traffic) -> Findings:
     for message in Message.objects.filter(reference__gt="").iterator():
         said, verdict = traffic.answers.get(message.reference), message.verdict
         if said and verdict:
-            copies[message.reference] += message.pk.hex == said["id"]
+            copies[message.reference] += 1
+            differing += message.pk.hex != said["id"]
             if said["status"] != "pending":
                 differing += (said["action"], said["score"]) != (verdict.action, verdict.score)
             false_passes += BANNED in message.text and verdict.action != "block"
