@@ -1,14 +1,9 @@
-"""Mining `spam_zh` with the starter lexicon: time, peak memory, and what the top 200 add on the test file.
+"""Mining `spam_zh` with the starter lexicon: what the top 200 add on the test file.
 
-python -m benchmarks.mining DATA_FOLDER [TIMES]
-
-With TIMES, the samples are made so many times as many by joining the halves of different messages.
+python -m benchmarks.mining DATA_FOLDER
 """
 
-import random
-import resource
 import sys
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,16 +13,6 @@ from benchmarks.corpora import read_corpus
 from benchmarks.starter_lexicon import starter_lexicon
 from lexicon.engine import Matcher, Term
 from lexicon.engine.mining import Proposal, mine
-
-
-def enlarge(texts: list[str], is_spam: list[bool], times: int) -> tuple[list[str], list[bool]]:
-    """Copies would be dropped as duplicates, so each new message ends as another of its label does."""
-    rng = random.Random(0)
-    endings: dict[bool, list[str]] = {False: [], True: []}
-    for text, spam in zip(texts, is_spam, strict=True):
-        endings[spam].append(text[len(text) // 2 :])
-    pairs = list(zip(texts, is_spam, strict=True)) * (times - 1)
-    return texts + [text[: len(text) // 2] + rng.choice(endings[spam]) for text, spam in pairs], is_spam * times
 
 
 def approve(terms: list[Term], proposals: list[Proposal]) -> list[Term]:
@@ -40,16 +25,11 @@ def approve(terms: list[Term], proposals: list[Proposal]) -> list[Term]:
     return list(by_word.values())
 
 
-def main(data: Path, times: int = 1) -> None:
+def main(data: Path) -> None:
     entries, allowed = starter_lexicon()
     terms = [entry.term for entry in entries]
-    Matcher(terms).find("发票")  # the tables and compiled code are made once for an installation, not for each run
-    texts, is_spam = enlarge(*read_corpus(data, "spam_zh", "train"), times)
-    start = time.process_time()
-    result = mine(texts, is_spam, entries, allow=allowed)
-    seconds = time.process_time() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
-    print(f"{len(texts):,} messages: {seconds:.0f} CPU-s, {peak:.2f} GB at the peak;", result.figures)
+    result = mine(*read_corpus(data, "spam_zh", "train"), entries, allow=allowed)
+    print(result.figures)
 
     texts, is_spam = read_corpus(data, "spam_zh", "test")
     spam = np.array(is_spam)
@@ -63,4 +43,4 @@ def main(data: Path, times: int = 1) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))
+    main(Path(sys.argv[1]))

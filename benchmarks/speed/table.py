@@ -39,7 +39,7 @@ class Table:
     def markdown(self) -> str:
         entries = msgspec.json.Decoder(Entry).decode_lines(self._path.read_bytes())
         lines: defaultdict[tuple[str, str], dict[str, Row]] = defaultdict(dict)
-        for entry in sorted(entries, key=lambda entry: self._features.index(entry.feature)):
+        for entry in (entry for feature in self._features for entry in entries if entry.feature == feature):
             lines[entry.feature, entry.row.interface][entry.size] = entry.row
         sizes = [size for size in SIZES if any(entry.size == size for entry in entries)] or [USUAL.name]
         shown = USUAL.name if USUAL.name in sizes else sizes[-1]

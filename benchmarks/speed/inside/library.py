@@ -44,7 +44,12 @@ def time_pipeline(inputs: Inputs) -> dict[str, Cost]:
 
 
 def time_reading_mail(inputs: Inputs, corpora: list[str]) -> dict[str, Cost]:
-    return {corpus: time_calls(read_mail, inputs.read_mails(corpus)[: inputs.size.calls]) for corpus in corpora}
+    costs = {}
+    for corpus in corpora:
+        mails = inputs.read_mails(corpus)[: inputs.size.calls]
+        time_calls(read_mail, mails)  # some mails need a library that is imported on first use
+        costs[corpus] = time_calls(read_mail, mails)
+    return costs
 
 
 def time_hostile_texts(inputs: Inputs) -> dict[str, Cost]:
