@@ -7,7 +7,7 @@ import numpy as np
 
 from classifier.engine.parameters import Categories
 from classifier.engine.training.corpus import Corpus
-from classifier.engine.training.svm import fit_svm
+from classifier.engine.training.svm import Loss, fit_svm
 
 MAX_CATEGORIES = 32
 MAX_FEATURES = 50_000
@@ -24,10 +24,12 @@ def fit_categories(corpus: Corpus, is_kept: np.ndarray, is_spam: np.ndarray, cat
     counts = corpus.count(samples, np.ones(len(is_spam), np.float32))
     present = np.flatnonzero(counts * is_kept)
     chosen = np.sort(present[np.argsort(-counts[present], kind="stable")[:MAX_FEATURES]])
-    scales = np.zeros(len(counts) + 1, np.float32)
-    scales[chosen + 1] = (np.log(len(samples) / counts[chosen]) + 1) ** 2
+    scales = np.zeros(len(counts), np.float32)
+    scales[chosen] = (np.log(len(samples) / counts[chosen]) + 1) ** 2
     weights = np.zeros((len(chosen), len(names)), np.float16)
     for index, name in enumerate(names):
-        svm = fit_svm(corpus.features, samples, labels == name, np.ones(len(samples)), scales, power=0.5)
-        weights[:, index] = svm.weights[chosen + 1]
+        svm = fit_svm(
+            corpus.features, samples, labels == name, np.ones(len(samples)), Loss(1.0), scales, scales, power=0.5
+        )
+        weights[:, index] = svm.weights[chosen]
     return Categories(np.array(names, str), is_kept.cumsum()[chosen].astype(np.uint32), weights)

@@ -31,8 +31,7 @@ BOOSTING = {
 
 
 def fit_stacker(columns: np.ndarray, is_spam: np.ndarray) -> Stacker:
-    vote = _fit_vote(columns[:, :VOTERS], is_spam)
-    votes = columns[:, :VOTERS] @ vote[:VOTERS] + vote[VOTERS]
+    vote, votes = fit_vote(columns, is_spam)
     doubtful = np.flatnonzero(np.abs(votes) < CERTAIN_VOTE)
     trees = []
     if len(doubtful) >= MIN_SAMPLES_FOR_TREES:
@@ -43,9 +42,10 @@ def fit_stacker(columns: np.ndarray, is_spam: np.ndarray) -> Stacker:
     return Stacker(vote, *_complete(trees))
 
 
-def _fit_vote(margins: np.ndarray, is_spam: np.ndarray) -> np.ndarray:
-    """Logistic regression in which no model counts against its own opinion."""
-    signed = np.column_stack([margins, np.ones(len(margins))]) * np.where(is_spam, 1, -1)[:, None]
+def fit_vote(columns: np.ndarray, is_spam: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Logistic regression in which no model counts against its own opinion: its weights, and each sample's vote."""
+    margins = np.column_stack([columns[:, :VOTERS], np.ones(len(columns))])
+    signed = margins * np.where(is_spam, 1, -1)[:, None]
 
     def loss_and_gradient(vote: np.ndarray) -> tuple[float, np.ndarray]:
         agreement, drift = signed @ vote, vote - PRIOR_VOTE
@@ -53,7 +53,8 @@ def _fit_vote(margins: np.ndarray, is_spam: np.ndarray) -> np.ndarray:
         return loss, PRIOR_STRENGTH * drift - expit(-agreement) @ signed
 
     bounds = [(MIN_VOTE, None)] * VOTERS + [(None, None)]
-    return minimize(loss_and_gradient, PRIOR_VOTE, jac=True, bounds=bounds).x
+    vote = minimize(loss_and_gradient, PRIOR_VOTE, jac=True, bounds=bounds).x
+    return vote, margins @ vote
 
 
 def _complete(trees: list[dict]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -5,25 +5,28 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import log_expit
 
 from classifier.engine import stacker
-from classifier.engine.evidence import LENGTH_POWERS, Evidence, lay_out, likelihoods_and_scales, weigh
+from classifier.engine.evidence import Evidence, lay_out, weigh
 from classifier.engine.model import Model
 from classifier.engine.padding import measure_spam, peak_limit
-from classifier.engine.parameters import SVMS, HeldOut, Linear, Parameters, Safeguards, Unseen
+from classifier.engine.parameters import HeldOut, Parameters, Safeguards, Unseen
 from classifier.engine.small_talk import harmless_phrases
 from classifier.engine.training.categories import fit_categories
 from classifier.engine.training.corpus import Corpus, read_corpus
 from classifier.engine.training.duplicates import Grouping, group_texts
+from classifier.engine.training.linear import PLAIN, SHARP, TOLERANT, Recipe, fit_linear
 from classifier.engine.training.spelling import fit_spelling
-from classifier.engine.training.stacking import fit_stacker
-from classifier.engine.training.svm import fit_svm
+from classifier.engine.training.stacking import fit_stacker, fit_vote
 
 FOLDS = 5
 MIN_SAMPLES_OF_EACH = 2
 SMALL_CORPUS = 300
 MIN_GROUPS_FOR_HASHING = 100
-SVM_COSTS = (3.0, 1.5, 1.0)
+MIN_GROUPS_TO_CHOOSE = 500  # fewer cannot tell one recipe from another
+MAX_GROUPS_FOR_SHARP = 30_000  # with more it gains too little to pay for a second round
+DISPUTED_ERROR_SHARE = 0.05
 LESSON_WEIGHT = 4
 MAX_STACKER_SAMPLES = 300_000
 
@@ -58,13 +61,13 @@ def train(
     min_count = 1 if len(representatives) < SMALL_CORPUS else 2
     spelling = fit_spelling([texts[sample] for sample in representatives])
     corpus = read_corpus(texts, spelling, min_count, favoured=np.flatnonzero(must_learn))
-    evidence = _held_out_evidence(corpus, is_spam, folds, min_count, report)
     teachers = representatives[:MAX_STACKER_SAMPLES]
+    recipe, evidence = _choose_recipe(corpus, is_spam, folds, min_count, teachers, report)
     log_odds = _held_out_log_odds(evidence, is_spam, folds, teachers, report)
 
     report(0.85, "Learning from all samples")
     weights = np.where(must_learn & ((log_odds >= 0) != is_spam), LESSON_WEIGHT, 1).astype(np.float32)
-    linear = _fit_linear(corpus, np.arange(len(texts)), is_spam, weights, min_count)
+    linear = fit_linear(corpus, np.arange(len(texts)), is_spam, weights, min_count, recipe)
     is_kept = linear.counts.sum(axis=0) > 0
     fingerprints, first = np.unique(grouping.fingerprints.astype(np.uint32), return_index=True)
     x, y, unseen_odds = (array[representatives].astype(np.float32) for array in (evidence.x, evidence.y, log_odds))
@@ -84,14 +87,33 @@ def train(
     return Model(parameters)
 
 
+def _choose_recipe(
+    corpus: Corpus, is_spam: np.ndarray, folds: np.ndarray, min_count: int, teachers: np.ndarray, report: Progress
+) -> tuple[Recipe, Evidence]:
+    """The plain recipe, or the one that its errors suggest, whichever does better on held-out samples."""
+
+    def attempt(recipe: Recipe, done: float) -> tuple[Evidence, np.ndarray]:
+        """The evidence, and each teacher's vote towards its own label."""
+        report(done, "Scoring held-out samples")
+        evidence = _held_out_evidence(corpus, is_spam, folds, min_count, recipe)
+        _, votes = fit_vote(evidence.columns[teachers], is_spam[teachers])
+        return evidence, np.where(is_spam[teachers], votes, -votes)
+
+    plain, plain_votes = attempt(PLAIN, 0.1)
+    recipe = TOLERANT if (plain_votes < 0).mean() > DISPUTED_ERROR_SHARE else SHARP
+    if len(teachers) < MIN_GROUPS_TO_CHOOSE or (recipe is SHARP and len(teachers) > MAX_GROUPS_FOR_SHARP):
+        return PLAIN, plain
+    other, other_votes = attempt(recipe, 0.4)
+    return (recipe, other) if log_expit(other_votes).sum() > log_expit(plain_votes).sum() else (PLAIN, plain)
+
+
 def _held_out_evidence(
-    corpus: Corpus, is_spam: np.ndarray, folds: np.ndarray, min_count: int, report: Progress
+    corpus: Corpus, is_spam: np.ndarray, folds: np.ndarray, min_count: int, recipe: Recipe
 ) -> Evidence:
     weights = np.ones(len(is_spam), np.float32)
     parts = []
     for fold in range(FOLDS):
-        report(0.1 + 0.55 * fold / FOLDS, "Scoring held-out samples")
-        linear = _fit_linear(corpus, np.flatnonzero(folds != fold), is_spam, weights, min_count)
+        linear = fit_linear(corpus, np.flatnonzero(folds != fold), is_spam, weights, min_count, recipe)
         models = lay_out(linear, np.arange(1, len(linear.keys) + 1, dtype=np.uint32), len(linear.keys) + 1)
         parts.append(weigh(models, corpus.select(np.flatnonzero(folds == fold))))
     places = np.argsort(np.argsort(folds, kind="stable"))
@@ -143,21 +165,3 @@ def _assign_folds(groups: np.ndarray, is_spam: np.ndarray, representatives: np.n
     # Chance could put most of a rare label in one fold, so the groups are dealt in turn, label by label.
     distinct, first, group = np.unique(groups, return_index=True, return_inverse=True)
     return np.argsort(np.lexsort((distinct, is_spam[first])))[group] % FOLDS
-
-
-def _fit_linear(
-    corpus: Corpus, samples: np.ndarray, is_spam: np.ndarray, weights: np.ndarray, min_count: int
-) -> Linear:
-    labels = is_spam[samples]
-    counts = np.stack([corpus.count(samples[labels], weights), corpus.count(samples[~labels], weights)])
-    counts *= counts.sum(axis=0) >= min_count
-    totals = np.array([labels.sum(), (~labels).sum()])
-    scales = np.pad(likelihoods_and_scales(corpus.keys, counts, totals)[2], ((0, 0), (1, 0)))
-    svms = [
-        fit_svm(corpus.features, samples, labels, SVM_COSTS[svm] * weights[samples], scales[svm], LENGTH_POWERS[svm])
-        for svm in range(SVMS)
-    ]
-    svm_weights, biases, typical_sizes = map(np.array, zip(*svms, strict=True))
-    return Linear(
-        corpus.keys, counts.astype(np.uint32), totals, svm_weights[:, 1:].astype(np.float16), biases, typical_sizes
-    )

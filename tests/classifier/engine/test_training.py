@@ -8,10 +8,11 @@ from classifier.engine import Budget, stacker
 from classifier.engine.evidence import COLUMNS, Evidence, length_factor
 from classifier.engine.families import FAMILY_BITS
 from classifier.engine.features import Features
-from classifier.engine.training import TrainingError, corpus, is_worse, svm, train
+from classifier.engine.training import TrainingError, corpus, is_worse, svm, train, trainer
 from classifier.engine.training.duplicates import group_texts
+from classifier.engine.training.linear import Learner
 from classifier.engine.training.stacking import fit_stacker
-from tests.classifier.engine.samples import samples
+from tests.classifier.engine.samples import FILLERS, HAM_WORDS, SPAM_WORDS, samples
 
 
 def scores(model, texts):
@@ -95,15 +96,39 @@ def test_a_large_bad_import_cannot_outvote_the_reviewers():
     assert is_worse(train(texts, all_labels), train(reviewed, labels), texts, all_labels, must_learn).worse
 
 
+def disputed_samples(count, seed, wrong_labels):
+    """One word makes a text spam, whatever else it says."""
+    chance, labels = random.Random(seed), np.arange(count) % 2 == 0
+    words = [chance.choices(FILLERS + HAM_WORDS, k=8) + chance.sample(SPAM_WORDS, int(label)) for label in labels]
+    texts = ["".join(chance.sample(own, 8 + label)) for own, label in zip(words, labels.tolist(), strict=True)]
+    return texts, labels ^ (np.random.default_rng(seed).random(count) < wrong_labels)
+
+
+def test_wrong_labels_mislead_the_chosen_recipe_less_than_the_plain_one(monkeypatch):
+    taught, (texts, is_spam) = disputed_samples(900, 0, wrong_labels=0.2), disputed_samples(2000, 1, wrong_labels=0)
+    chosen_errors = ((scores(train(*taught), texts) >= 0.5) != is_spam).sum()
+    monkeypatch.setattr(trainer, "MIN_GROUPS_TO_CHOOSE", 10_000)
+    assert chosen_errors < 0.8 * ((scores(train(*taught), texts) >= 0.5) != is_spam).sum()
+
+
+def test_a_recipe_that_does_worse_on_held_out_samples_is_not_used(monkeypatch):
+    taught = disputed_samples(900, 0, wrong_labels=0.2)
+    monkeypatch.setattr(trainer, "TOLERANT", (Learner(svm.Loss(1e-4)),) * 3)
+    chosen = train(*taught).to_bytes()
+    monkeypatch.setattr(trainer, "MIN_GROUPS_TO_CHOOSE", 10_000)
+    assert chosen == train(*taught).to_bytes()
+
+
 def test_the_svm_agrees_with_liblinear(monkeypatch):
     monkeypatch.setattr(svm, "EPOCHS", 200)
     chance = np.random.default_rng(0)
     present, scales, labels = chance.random((80, 30)) < 0.3, chance.uniform(1, 4, 30), chance.random(80) < 0.4
-    keys = (present.nonzero()[1] << FAMILY_BITS).astype(np.uint32)
+    variances = chance.uniform(1, 4, 30)
+    keys = (present.nonzero()[1] + 1 << FAMILY_BITS).astype(np.uint32)
     features = Features(keys, np.append(0, present.sum(axis=1).cumsum()), np.empty(0))
-    ours = svm.fit_svm(features, np.arange(80), labels, np.full(80, 2.0), scales, 0.5)
+    ours = svm.fit_svm(features, np.arange(80), labels, np.ones(80), svm.Loss(2.0), scales, variances, 0.5)
     factors = length_factor(present @ scales, ours.typical_size, 0.5)
-    vectors = present * np.sqrt(scales) * factors[:, None]
+    vectors = present * np.sqrt(variances) * factors[:, None]
     theirs = LinearSVC(C=2, intercept_scaling=svm.BIAS_SCALE**0.5, tol=1e-8).fit(vectors, labels)
     assert present @ ours.weights * factors + ours.bias == pytest.approx(theirs.decision_function(vectors), abs=1e-3)
 
