@@ -1,7 +1,6 @@
 """The engines that serve, called as a library."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from benchmarks.hostile import hostile_texts
@@ -28,7 +27,7 @@ def time_matching(inputs: Inputs) -> dict[str, Cost]:
         "batch": time_batches(matcher.find_many, texts, BATCH),
         "single": time_calls(matcher.find, texts[: inputs.size.calls * 10]),
     }
-    matcher = Matcher([replace(term, exact=True) for term in terms])
+    matcher = Matcher([Term(term.word, exact=True) for term in terms])  # without their rules, as the peers have them
     return costs | {"exact": time_batches(matcher.find_many, texts, BATCH)}
 
 
