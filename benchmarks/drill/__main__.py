@@ -53,7 +53,7 @@ def main() -> None:
         stack.callback(lambda: sys.stderr.write(log.read_text(errors="replace")))
         if options.full_disk:
             subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1g", "tmpfs", folder], check=True)
-            stack.callback(subprocess.run, ["umount", "--lazy", folder])
+            stack.callback(lambda: subprocess.run(["umount", "--lazy", folder]))
         if options.tables:
             (folder / "home").mkdir(mode=0o700)
             (folder / "home" / "cache").symlink_to(options.tables.resolve())

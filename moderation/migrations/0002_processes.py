@@ -4,21 +4,20 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('moderation', '0001_initial'),
+        ("moderation", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Process',
+            name="Process",
             fields=[
-                ('name', models.TextField(primary_key=True, serialize=False)),
-                ('role', models.CharField(max_length=10)),
-                ('seen_at', models.DateTimeField()),
-                ('lexicon_version', models.PositiveIntegerField(null=True)),
-                ('model_versions', models.JSONField(default=dict)),
-                ('counts', models.JSONField(default=list)),
+                ("name", models.TextField(primary_key=True, serialize=False)),
+                ("role", models.CharField(max_length=10)),
+                ("seen_at", models.DateTimeField()),
+                ("lexicon_version", models.PositiveIntegerField(null=True)),
+                ("model_versions", models.JSONField(default=dict)),
+                ("counts", models.JSONField(default=list)),
             ],
         ),
     ]
