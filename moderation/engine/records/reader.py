@@ -22,7 +22,7 @@ from moderation.engine.records.sources import Meter, Source, unpack
 BATCH_CHARACTERS = 1_000_000
 
 
-class Record(msgspec.Struct, frozen=True):
+class Record(msgspec.Struct, frozen=True, gc=False):
     """A text or a mail. With a `problem`, not all of it could be read, so it must not be called clean."""
 
     text: str
@@ -76,6 +76,8 @@ class _Labeller:
     needed: bool
 
     def label(self, written: object, where: str) -> Label | None:
+        if written is None and not self.needed:
+            return self.given
         own = None if written is None else parse_label(written)
         if own is None and is_blank(written):
             if self.needed and not self.given:
