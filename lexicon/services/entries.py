@@ -20,6 +20,11 @@ from menshen.support.errors import Refusal
 MAX_RULE_WORDS = 200
 
 
+def category_names() -> dict[str, str]:
+    """By code. Oldest first, so that a new category moves no reviewer's keys."""
+    return {category.code: str(category) for category in Category.objects.order_by("pk")}
+
+
 def check_words(words: Sequence[str], field: str) -> None:
     if len(words) > MAX_RULE_WORDS:
         raise Refusal(_("At most %(limit)s words fit here.") % {"limit": MAX_RULE_WORDS}, field=field)

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from lexicon.models import Category
+from lexicon.services.entries import category_names
 from menshen.support.admin import ReadOnlyAdmin, viewable
 from menshen.support.errors import Refusal
 from menshen.support.highlight import highlight
@@ -107,7 +108,7 @@ class MessageAdmin(ReadOnlyAdmin):
             verdict=verdict,
             marked_text=highlight(message.text, hit_spans(message)),
             decisions=message.decisions.select_related("reviewer", "client").order_by("-pk")[:PAGE_SIZE],
-            categories=Category.objects.all(),
+            categories=category_names(),
             likely_category=message.decided_category or next(iter(verdict.categories if verdict else ()), ""),
         )
 

@@ -20,6 +20,7 @@ from moderation.services.samples import delete_samples, relabel_sample
 class SampleAdmin(ModelAdmin):
     list_display = ["excerpt", "label", "category", "scene", "source", "created_at"]
     list_filter = ["label", "scene"]
+    list_before_template = "learning/sample_sources.html"
     search_fields = ["text"]
     fields = ["whole_text", "scene", "source", "label", "category"]
     readonly_fields = ["whole_text", "scene", "source"]

@@ -13,8 +13,7 @@ from unfold.widgets import UnfoldAdminSelectWidget
 
 from lexicon.models import Category, EntryAction
 from moderation.models import Scene
-
-DETECTOR_NAMES = {"link": _("Links"), "phone": _("Phone numbers"), "qq": _("QQ numbers"), "wechat": _("WeChat handles")}
+from moderation.templatetags.menshen import DETECTOR_NAMES
 
 
 def _action_field(label: Any, unset: Any) -> forms.ChoiceField:

@@ -9,8 +9,9 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from lexicon.models import Candidate, Category, EntryAction
+from lexicon.models import Candidate, EntryAction
 from lexicon.services.candidates import Amendment, approve_candidates, reject_candidates, reopen_candidates
+from lexicon.services.entries import category_names
 from menshen.support.errors import Refusal
 from menshen.support.pages import needs, paginate, render_page, signed_in
 from moderation.models import Run
@@ -58,7 +59,7 @@ def candidates(request: HttpRequest) -> HttpResponse:
         views=[(name, label, Candidate.objects.filter(**rule).count()) for name, (label, rule) in VIEWS.items()],
         page=page,
         rows=rows,
-        categories={category.code: str(category) for category in Category.objects.all()},
+        categories=category_names(),
         actions=EntryAction.choices,
         run=Run.objects.filter(kind=Run.Kind.MINING).first(),
     )

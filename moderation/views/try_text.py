@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
 from lexicon.engine import NearHit
+from lexicon.services.entries import category_names
 from lexicon.services.versions import live_lexicon
 from menshen.support.highlight import highlight
 from menshen.support.pages import needs, render_page
@@ -60,5 +61,6 @@ def _try(text: str, scene: str) -> dict[str, Any]:
         "action": Action(verdict.action),
         "marked_text": highlight(text, [(hit.start, hit.end, "hit") for hit in verdict.hits]),
         "hits": verdict.hits[:SHOWN],
+        "categories": category_names(),
         "near_hits": [(near, text[near.start : near.end], REASONS[near.reason]) for near in near_hits[:SHOWN]],
     }

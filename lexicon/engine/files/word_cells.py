@@ -28,7 +28,7 @@ COLUMNS = Columns(
         "单词 敏感词 敏感詞 敏感词汇 关键词 關鍵詞 关键字 關鍵字 违禁词 違禁詞 屏蔽词 屏蔽詞 过滤词 text 内容 內容",
         "category": "categories type class 分类 分類 类别 類別 类型 類型 类目 敏感词分类 敏感词类型",
         "action": "actions 动作 動作 处理 處理 处理方式 處理方式 处理动作 处置 處置 处置方式 操作",
-        "requires": "require required 需要 必须包含 必須包含 同时出现 同時出現 需同时出现 共现词",
+        "requires": "require required 需要 必须包含 必須包含 同时出现 同時出現 需同时出现 共现词 必现词",
         "unless": "except 除非 排除 排除词 排除詞 例外 例外词",
         "variants": "variant aliases 变体 變體 变体词 变形词 别名 別名",
         "scenes": "scene 场景 場景 适用场景 適用場景",

@@ -13,13 +13,14 @@ from django.views.decorators.http import require_POST
 
 from lexicon.models.entries import MAX_CATEGORY_LENGTH
 from lexicon.services import candidates
+from lexicon.services.entries import category_names
 from menshen.support.errors import Refusal
 from menshen.support.pages import View, needs, signed_in
 from moderation.engine.waves.screens import MAX_MEMBERS
 from moderation.services import claims, steps
 from moderation.services.decisions import Outcome
 from moderation.views.queue.card import render_card
-from moderation.views.queue.page import PERMISSION, category_names
+from moderation.views.queue.page import PERMISSION
 
 MAX_SKIPPED = 1000  # the script keeps no more
 Code = Annotated[str, msgspec.Meta(max_length=MAX_CATEGORY_LENGTH, pattern=r"^[^\x00]*$")]

@@ -5,18 +5,13 @@ from uuid import uuid4
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
-from lexicon.models import Category
+from lexicon.services.entries import category_names
 from menshen.support.pages import needs, render_page
 from moderation.models import QueueItem, Scene
 
 PERMISSION = "moderation.add_decision"
 DIGITS = "1234567890"
 LONG_QUEUE = 50  # from here on a page claims one item ahead, which in a short queue would leave others idle
-
-
-def category_names() -> dict[str, str]:
-    """Oldest first, so that a new category moves nobody's keys."""
-    return {category.code: str(category) for category in Category.objects.order_by("pk")}
 
 
 @needs(PERMISSION)
