@@ -9,9 +9,9 @@ from tests.settings import SHARED_CACHE
 
 if __name__ == "__main__":
     use_cache_folder(SHARED_CACHE)
-    matcher = Matcher([Term("门神")])
-    matcher.find("men神")
-    matcher.explain("men神")
+    matcher = Matcher([Term("香烟")])
+    matcher.find("香yan")
+    matcher.explain("五香烟熏鸭")
     texts, labels = samples(200, 300, stray=0.15)
     model = Model.from_bytes(train(texts, labels).to_bytes())
     model.score(texts, model.thresholds(Budget()))

@@ -20,7 +20,7 @@ def build_apart() -> None:
 
 def warm_up() -> None:
     """Use every table and kernel that serving does. Those of the classifier need a model."""
-    Matcher([Term("门神")]).explain("闷声")  # a near-hit, whose explanation needs one more kernel
+    Matcher([Term("香烟")]).explain("五香烟熏鸭")  # a near-hit, whose explanation needs one more kernel
     with suppress(DatabaseError):  # an image is warmed before it has a database
         for served in live_scenes.get().values():
             if served.scorer and not served.scorer.borrowed:

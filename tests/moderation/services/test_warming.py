@@ -2,10 +2,12 @@ import os
 import shutil
 import subprocess
 import sys
+from unittest.mock import patch
 
 import pytest
 from django.conf import settings
 
+from lexicon.engine import search
 from moderation.services.warming import warm_up
 
 SERVE = """
@@ -34,3 +36,9 @@ def test_a_child_builds_what_is_missing_and_only_then(db, tmp_path):
     )
     assert first.stdout.split() == second.stdout.split() == ["1", "1"]  # with no builder or compiler imported
     assert (first.stderr.count("Building lookup tables"), second.stderr) == (1, "")
+
+
+def test_it_uses_the_kernel_that_only_a_near_hit_needs(db):
+    with patch.object(search, "described", wraps=search.described) as kernel:
+        warm_up()
+    assert kernel.called
