@@ -16,7 +16,7 @@ Value = TypeVar("Value")
 
 class PackedList(Generic[Value]):
     def __init__(self, values: Iterable[Value], kind: type[Value]) -> None:
-        encoder = msgspec.msgpack.Encoder(enc_hook=str)  # for subclasses of str, such as NumPy's
+        encoder = msgspec.msgpack.Encoder(enc_hook=str.__str__)  # for subclasses of str, which `str` may not convert
         self._decoder = msgspec.msgpack.Decoder(kind)
         self._data, self._bounds = bytearray(), array("Q", [0])
         for value in values:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from django.utils.safestring import SafeString
 
 from lexicon.engine import packed
 from lexicon.engine.packed import PackedDict, PackedList
@@ -7,7 +8,7 @@ from lexicon.engine.snapshot import Listing
 
 
 def test_list_gives_back_its_values():
-    values = [("香烟", "𠮷"), (), (np.str_("a"),)]
+    values = [("香烟", "𠮷"), (), (np.str_("a"), SafeString("b"))]
     stored = PackedList(values, tuple[str, ...])
     assert [stored[index] for index in range(3)] == values
 
