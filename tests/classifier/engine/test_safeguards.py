@@ -4,6 +4,7 @@ import random
 import pytest
 
 from classifier.engine import ACTIONS, Budget, Model
+from classifier.engine.layers import probability
 from classifier.engine.training import train
 from tests.classifier.engine.samples import samples
 
@@ -35,7 +36,7 @@ def test_small_talk_that_a_sample_calls_spam_is_judged_like_any_text(polite_spam
 @pytest.mark.parametrize("place", [0, 20, 40])
 def test_spam_that_harmless_text_outweighs_goes_to_review(model, thresholds, place):
     padded = "".join([*HARMLESS[:place], ADVERT * 2, *HARMLESS[place:]])
-    assert model.score([padded], thresholds).score[0] < 0.1
+    assert model.score([padded], thresholds).score[0] < probability(thresholds.cuts[-1].pass_below)
     assert actions(model, ["".join(HARMLESS), "吃饭", padded]) == ["pass", "pass", "review"]
     assert actions(model, [padded], minimum_risk=True) == ["pass"]
 
