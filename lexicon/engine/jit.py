@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
@@ -31,9 +32,10 @@ def kernel(function: Any = None, **options: Any) -> Any:
     if function is None:
         return partial(kernel, **options)
     # Numba's cache sees changes to the function's own file only, and it names its files after the function.
-    function.__qualname__ += f"_{_digest(Path(inspect.getfile(function)).parent)}"
+    digest = _digest(Path(inspect.getfile(function)).parent)
+    function.__qualname__ += f"_{digest}"
     dispatcher = _compile(function, nogil=True, **options)
-    dispatcher._cache = _MachineCode(function)
+    dispatcher._cache = _MachineCode(function, digest)
     return dispatcher
 
 
@@ -74,6 +76,10 @@ class _MachineCode(FunctionCache):
 
     _impl_class = _Packing
 
+    def __init__(self, function: Callable[..., Any], digest: str) -> None:
+        super().__init__(function)
+        self._digest = digest
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)  # in the place of `context.refresh()`
         return read_or_have_built(lambda: self._read(signature, context))
@@ -88,12 +94,22 @@ class _MachineCode(FunctionCache):
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         try:
+            self._remove_stale()
             super().save_overload(signature, compiled)
         except OSError as error:
             logger.warning("Cannot keep compiled code, so the next start will compile it again: %s", error)
 
+    def _remove_stale(self) -> None:
+        """Numba never deletes a file, and every upgrade brings new names."""
+        for file in Path(self.cache_path).glob("*.nb[ci]"):
+            if self._digest not in file.name:
+                with suppress(OSError):  # another process was quicker, or the file is not ours
+                    file.unlink()
+
 
 @cache
 def _digest(folder: Path) -> str:
-    sources = [*sorted(folder.glob("*.py")), Path(__file__).with_name("terms.py")]  # which numbers kinds and reasons
+    """Covers all that a kernel may be made of: its folder, the engine that this is a part of, and the options here."""
+    folders = [folder, folder.parent] if folder.parent.name == "engine" else [folder]
+    sources = [Path(__file__), *sorted(source for each in folders for source in each.glob("*.py"))]
     return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:12]

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 
 from classifier.engine.families import FAMILY_BITS, FAMILY_MASK
 from classifier.engine.features import Features, extract
 from classifier.engine.parameters import Spelling
 from classifier.engine.vocabulary import index_keys, look_up
+from lexicon.engine.jit import kernel
 
 MAX_FEATURES = 600_000  # more gain no accuracy on 146,000 messages, and slow everything down
 MAX_FAVOURED_KEYS = 1_000_000
@@ -64,14 +64,14 @@ def _commonest(keys: np.ndarray, min_count: int) -> np.ndarray:
         min_count += (min_count + 2) // 3
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _count(keys: np.ndarray, bounds: np.ndarray, samples: np.ndarray, weights: np.ndarray, counts: np.ndarray) -> None:
     for sample in samples:
         for key in keys[bounds[sample] : bounds[sample + 1]]:
             counts[np.uint32(key >> FAMILY_BITS)] += weights[sample]
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _gather(keys: np.ndarray, bounds: np.ndarray, samples: np.ndarray, total: int) -> np.ndarray:
     gathered = np.empty(total, np.uint32)
     size = 0

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 
 from classifier.engine.alphabet import SPACE, alphabet
 from lexicon.engine.folding import code_points
+from lexicon.engine.jit import kernel
 
 BANDS = 10
 HASHES_PER_BAND = 3
@@ -44,7 +44,7 @@ def group_texts(texts: Sequence[str]) -> Grouping:
     return Grouping(fingerprints, distinct[parents[which]])
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _merge(lefts: np.ndarray, rights: np.ndarray, signatures: np.ndarray, parents: np.ndarray) -> None:
     """Join the groups of the pairs that are alike, and leave each text pointing at the first of its group."""
 
@@ -69,7 +69,7 @@ def _merge(lefts: np.ndarray, rights: np.ndarray, signatures: np.ndarray, parent
         parents[text] = parents[parents[text]]
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _sign(
     codes: np.ndarray,
     bounds: np.ndarray,

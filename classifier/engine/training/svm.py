@@ -5,13 +5,13 @@ Features are present or absent and are scaled on the fly, so every fold and ever
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from classifier.engine.evidence import length_factor
 from classifier.engine.families import FAMILY_BITS
 from classifier.engine.features import Features
 from classifier.engine.memory import CACHE_LINE, aligned_zeros, prefetch
+from lexicon.engine.jit import kernel
 
 EPOCHS = 6
 BIAS_SCALE = 0.1
@@ -60,7 +60,7 @@ def fit_svm(
     return Svm(table[1:, 0], bias, typical_size)
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _sums(keys: np.ndarray, starts: np.ndarray, ends: np.ndarray, table: np.ndarray) -> np.ndarray:
     """Each of the table's two columns, summed over each sample's features."""
     sums = np.zeros((2, len(starts)))
@@ -73,7 +73,7 @@ def _sums(keys: np.ndarray, starts: np.ndarray, ends: np.ndarray, table: np.ndar
     return sums
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _descend(
     keys: np.ndarray,
     starts: np.ndarray,
