@@ -163,7 +163,9 @@ def _postgres(url: str) -> dict[str, Any]:
             given = environ.Env.db_url_config(url, engine="menshen.support.postgres")
             options = POSTGRES_TIMEOUTS | given.get("OPTIONS", {})
             if 0 < len(given["NAME"]) < 64 or "service" in options:
-                return {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True, **given, "OPTIONS": options}
+                # A pooler may give each fetch from a server-side cursor to another connection.
+                defaults = {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True, "DISABLE_SERVER_SIDE_CURSORS": True}
+                return {**defaults, **given, "OPTIONS": options}
     raise _malformed("DATABASE_URL", "postgres://user:password@host:5432/name")
 
 

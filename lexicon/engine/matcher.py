@@ -49,7 +49,9 @@ class Matcher:
         self._meanings = PackedList(spellings.meanings, tuple[Meaning, ...])
         self._phrases, self._rule_words = spellings.allowed, spellings.rule_words
         self._context_spellings = {*self._phrases, *self._rule_words.values()}
-        self._search = Search(spellings.folded, spellings.disguisable(), spellings.listed_count)
+        folded, disguisable = spellings.folded, spellings.disguisable()
+        del spellings  # or its meanings would add to the peak of memory
+        self._search = Search(folded, disguisable, self._listed_count)
 
     def find(self, text: str) -> list[Hit]:
         """The hits in a text, ordered by their spans."""

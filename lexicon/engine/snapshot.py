@@ -2,7 +2,7 @@
 
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import msgspec
@@ -73,18 +73,18 @@ def differences(old: Snapshot, new: Snapshot) -> Iterator[Difference]:
     yield from (Difference(phrase, phrase, None) for phrase in sorted(set(old.allowed) - set(new.allowed)))
 
 
-def dated(new: Snapshot, old: Snapshot, now: float) -> Snapshot:
-    """`new` with each entry's `live_since` carried over from `old`, or set to `now`."""
+def dated(entries: Iterable[Listing], old: Snapshot, now: float) -> tuple[Listing, ...]:
+    """`entries`, each with its `live_since` carried over from `old`, or set to `now`."""
     before = {entry.word: entry for entry in old.entries if entry.enabled}
 
-    def live_since(entry: Listing) -> float:
+    def with_date(entry: Listing) -> Listing:
         earlier = before.get(entry.word)
         if earlier is None or ENTRY_ACTIONS.index(entry.action) > ENTRY_ACTIONS.index(earlier.action):
-            return now
-        return earlier.live_since
+            return replace(entry, live_since=now)
+        entry = replace(entry, live_since=earlier.live_since)
+        return earlier if entry == earlier else entry  # two versions then take the memory of one
 
-    entries = tuple(replace(entry, live_since=live_since(entry)) for entry in new.entries)
-    return Snapshot(entries, new.allowed)
+    return tuple(map(with_date, entries))
 
 
 def _undated(entry: Listing) -> Listing:

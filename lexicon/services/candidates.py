@@ -132,7 +132,7 @@ def _apply(candidate: Candidate) -> None:
         put_phrases([candidate.word])
         return
     listed_word = candidate.word if candidate.kind == Kind.WORD else candidate.target
-    listed = next(iter(listings(Entry.objects.filter(folded=fold_text(listed_word)))), None)
+    listed = next(listings(Entry.objects.filter(folded=fold_text(listed_word))), None)
     if candidate.kind == Kind.WORD:
         if listed and listed.enabled:
             return

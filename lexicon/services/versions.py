@@ -45,11 +45,12 @@ def editing(edit: Edit, subject: str = "", *, author: User | None) -> Iterator[N
         _publish(f"{edit}: {subject}" if subject else edit, author)
 
 
-def listings(entries: QuerySet[Entry]) -> list[Listing]:
-    return [
+def listings(entries: QuerySet[Entry]) -> Iterator[Listing]:
+    rows = entries.values_list(*LISTING_COLUMNS).iterator()
+    return (
         Listing(word, category, action, _lines(requires), _lines(unless), _lines(variants), _lines(scenes), *rest)
-        for word, category, action, requires, unless, variants, scenes, *rest in entries.values_list(*LISTING_COLUMNS)
-    ]
+        for word, category, action, requires, unless, variants, scenes, *rest in rows
+    )
 
 
 def allowed_phrases() -> tuple[str, ...]:
@@ -130,7 +131,7 @@ def _rebuild(number: int) -> Snapshot:
 
 def _fingerprint(snapshot: Snapshot) -> str:
     """Of what the changes record, which is neither the order nor `live_since`."""
-    entries = sorted(dated(snapshot, Snapshot(), 0.0).entries, key=lambda entry: entry.word)
+    entries = sorted(dated(snapshot.entries, Snapshot(), 0.0), key=lambda entry: entry.word)
     return hashlib.sha256(msgspec.json.encode([entries, sorted(snapshot.allowed)])).hexdigest()
 
 
@@ -142,10 +143,15 @@ def _latest() -> tuple[int, str]:
     return LexiconVersion.objects.values_list("number", "checksum").first() or (0, "")
 
 
+def _successor(previous: Snapshot) -> Snapshot:
+    """What the tables hold now, as the version after `previous`."""
+    return Snapshot(dated(listings(Entry.objects.order_by("pk")), previous, time.time()), allowed_phrases())
+
+
 def _publish(summary: str, author: User | None) -> None:
     latest, _ = _latest()
     previous, readable = _first_readable(_with_copies()) or (Snapshot(), 0)
-    snapshot = dated(edited_snapshot(), previous, time.time())
+    snapshot = _successor(previous)
     changes = list(differences(previous, snapshot))
     if not changes and readable == latest:
         return
@@ -174,7 +180,7 @@ def _compile(latest: tuple[int, str]) -> Lexicon:
     if not latest[0]:
         return Lexicon(Snapshot(), 0)
     logger.error("No lexicon version can be read, so the entries serve as version 0. Save one to publish them again.")
-    return Lexicon(dated(edited_snapshot(), Snapshot(), time.time()), 0)
+    return Lexicon(_successor(Snapshot()), 0)
 
 
 live_lexicon = Live("lexicon", _latest, _compile)
