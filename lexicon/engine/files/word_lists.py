@@ -6,6 +6,8 @@ import io
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
+from tempfile import TemporaryDirectory
 from typing import IO, Any, Literal, TypeVar
 
 from lexicon.engine.files import word_cells
@@ -62,7 +64,7 @@ def write_words(rows: Iterable[WordRow], format: Literal["txt", "csv", "xlsx"]) 
     """A file that `read_words` reads back to the same rows. Text holds the words alone."""
     if format == "txt":
         return "".join(f"{word_cells.escape(row.word, LIST_SEPARATORS)}\n" for row in rows).encode(errors="replace")
-    table = [list(COLUMNS.fields), *map(_cells, rows)]
+    table = chain([list(COLUMNS.fields)], map(_cells, rows))
     return {"csv": _write_csv, "xlsx": _write_xlsx}[format](table)
 
 
@@ -121,17 +123,20 @@ def _cell(value: str | bool | Iterable[str] | None) -> str:
     return text or NOTHING
 
 
-def _write_csv(table: list[list[str]]) -> bytes:
+def _write_csv(table: Iterable[list[str]]) -> bytes:
     output = io.StringIO()
     csv.writer(output).writerows(map(word_cells.guard, cells) for cells in table)
     return output.getvalue().encode("utf-8-sig")  # without the mark, Excel reads the local code page
 
 
-def _write_xlsx(table: list[list[str]]) -> bytes:
+def _write_xlsx(table: Iterable[list[str]]) -> bytes:
     import xlsxwriter  # noqa: PLC0415
 
     output = io.BytesIO()
-    with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
+    with (
+        TemporaryDirectory() as scratch,
+        xlsxwriter.Workbook(output, {"constant_memory": True, "tmpdir": scratch}) as book,
+    ):
         sheet = book.add_worksheet("words")
         # As text, the columns also keep what is typed into them later from becoming a formula or a date.
         as_typed = book.add_format({"num_format": "@"})

@@ -8,7 +8,7 @@ from typing import Any
 from lexicon.engine.files.errors import InputError, reading
 
 ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
-MAX_WORKBOOK_BYTES = 256 * 2**20  # unpacked
+MAX_WORKBOOK_BYTES = 320 * 2**20  # unpacked; an export of 500,000 words takes 290 MB
 MAX_SHEET_CELLS = 20_000_000
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br\s*=\s*["']([A-Za-z]{1,9})(\d{1,12})["'][^<>]*+(?<!/)>""")
 
