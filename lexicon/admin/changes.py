@@ -34,10 +34,14 @@ def describe(difference: Difference) -> Described:
     return Described(word, _("Changed") if before and after else _("Added") if after else _("Deleted"), fields)
 
 
+def describe_recorded(change: Change) -> Described:
+    return describe(Difference(change.word, _side(change.before), _side(change.after)))
+
+
 def history_page(request: HttpRequest, word: str) -> HttpResponse:
     changes = Change.objects.filter(word=word).select_related("version__author").defer("version__data").order_by("-pk")
     page = paginate(request, changes)
-    rows = [(change.version, describe(Difference(word, *map(_side, (change.before, change.after))))) for change in page]
+    rows = [(change.version, describe_recorded(change)) for change in page]
     return render_page(request, "lexicon/history.html", _("History of %(word)s") % {"word": word}, page=page, rows=rows)
 
 

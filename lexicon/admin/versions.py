@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
-from lexicon.admin.changes import describe
-from lexicon.engine.snapshot import Difference, Snapshot, differences
+from lexicon.admin.changes import describe, describe_recorded
+from lexicon.engine.snapshot import Difference, differences
 from lexicon.models import LexiconVersion
 from lexicon.services.entries import roll_back
 from lexicon.services.versions import read_snapshot
@@ -43,13 +43,14 @@ class LexiconVersionAdmin(ReadOnlyAdmin):
         version = viewable(self, request, object_id)
         versions = self.get_queryset(request)
         since = request.GET.get("since", "")
-        base = (self.get_object(request, since) if since else None) or versions.filter(pk__lt=version.pk).first()
-        changes: list[Difference] = []
-        try:
-            changes += differences(read_snapshot(base) if base else Snapshot(), read_snapshot(version))
-        except Refusal as refusal:
-            messages.error(request, str(refusal))
-        page = paginate(request, changes)
+        previous = versions.filter(pk__lt=version.pk).first()
+        base = (self.get_object(request, since) if since else None) or previous
+        if base and base != previous:
+            page = paginate(request, _compare(request, base, version))
+            rows = list(map(describe, page))
+        else:
+            page = paginate(request, version.changes.order_by("pk"))
+            rows = list(map(describe_recorded, page))
         return render_page(
             request,
             "lexicon/version.html",
@@ -58,7 +59,7 @@ class LexiconVersionAdmin(ReadOnlyAdmin):
             base=base,
             live=versions.first(),
             page=page,
-            rows=[describe(change) for change in page],
+            rows=rows,
             may_roll_back=signed_in(request).has_perms(ROLLBACK_PERMISSIONS),
         )
 
@@ -69,3 +70,11 @@ class LexiconVersionAdmin(ReadOnlyAdmin):
         except Refusal as refusal:
             messages.error(request, str(refusal))
         return redirect("admin:lexicon_lexiconversion_changelist")
+
+
+def _compare(request: HttpRequest, base: LexiconVersion, version: LexiconVersion) -> list[Difference]:
+    try:
+        return list(differences(read_snapshot(base), read_snapshot(version)))
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return []

@@ -17,6 +17,7 @@ from menshen.support.errors import Refusal
 from menshen.support.pages import needs, paginate, render_page, signed_in
 from moderation.models import Run, Scene
 from moderation.services.runs import request_run
+from moderation.services.scenes import served_scene
 
 
 @admin.register(ModelVersion)
@@ -46,8 +47,12 @@ class ModelVersionAdmin(ReadOnlyAdmin):
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         version = viewable(self, request, object_id)
         scene, thresholds = Scene.objects.get(slug=version.scene), None
+        serving = served_scene(scene.slug).scorer
         try:
-            thresholds = load_model(version).thresholds(scene.budget)
+            if serving and serving.version == version.pk:  # a second copy of a large model would take 100 MB
+                thresholds = serving.thresholds
+            else:
+                thresholds = load_model(version).thresholds(scene.budget)
         except Refusal as refusal:
             messages.error(request, str(refusal))
         return render_page(

@@ -70,6 +70,24 @@ def test_a_version_shows_its_diff_and_rolls_back(admin_client, list_word):
     assert Entry.objects.get().word == "香烟"
 
 
+def test_a_version_shows_what_it_changed_or_how_it_differs_from_any_other(admin_client, list_word):
+    list_word("香烟")
+    list_word("香烟", "block")
+    save_phrase("禁售香烟", author=None)
+    delete_entries(Entry.objects.all(), author=None)
+
+    def shown(number, since=""):
+        page = admin_client.get(f"/admin/lexicon/lexiconversion/{number}/change/", {"since": since})
+        return [(row.word, row.event) for row in page.context["rows"]]
+
+    changes = [("香烟", "Added"), ("香烟", "Changed"), ("禁售香烟", "Allowed"), ("香烟", "Deleted")]
+    assert [shown(number) for number in (1, 2, 3, 4)] == [[change] for change in changes]
+    assert shown(3, since=1) == changes[1:3]
+    assert shown(1, since=4) == [("香烟", "Added"), ("禁售香烟", "No longer allowed")]
+    LexiconVersion.objects.filter(pk=1).update(data=b"damaged")
+    assert "cannot be read" in admin_client.get("/admin/lexicon/lexiconversion/3/change/?since=1").text
+
+
 def test_an_upload_is_previewed_with_its_backtest_before_anything_changes(admin_client, command, tmp_path):
     command("import_samples", write_jsonl(tmp_path / "samples.jsonl", labelled(50, 50)))
     preview = upload(admin_client, "词库.txt", "彩金、图书馆".encode("gbk"))
