@@ -40,12 +40,14 @@ def update_tallies() -> None:
 
 
 def read_tallies(first_day: date, scene: str | None = None) -> Counter[Key]:
-    """The counts from `first_day` until now. Words and decisions are summed into that first day."""
+    """The counts from `first_day` until now. All but verdicts are summed into that day, and words into no scene."""
     stored = Tally.objects.filter(day__gte=first_day, **({"scene": scene} if scene else {}))
     while True:
         cursor = counted_until()
         counts = _as_counts(stored.filter(kind=Kind.VERDICT))
-        others = stored.filter(kind__in=[Kind.WORD, Kind.DECISION, Kind.OUTCOME])
+        for word, count in stored.filter(kind=Kind.WORD).values_list("name").annotate(Sum("count")):
+            counts[Key(Kind.WORD, first_day, "", word, "")] = count
+        others = stored.filter(kind__in=[Kind.DECISION, Kind.OUTCOME])
         for kind, slug, name, action, count in others.values_list("kind", "scene", "name", "action").annotate(
             Sum("count")
         ):
@@ -55,7 +57,8 @@ def read_tallies(first_day: date, scene: str | None = None) -> Counter[Key]:
     for start, end in _spans(max(cursor, start_of(first_day)), timezone.now() + timedelta(seconds=1)):
         for key, count in _count(start, end).items():
             if scene in (None, key.scene):
-                counts[key if key.kind == Kind.VERDICT else key._replace(day=first_day)] += count
+                day = key.day if key.kind == Kind.VERDICT else first_day
+                counts[key._replace(day=day, scene="" if key.kind == Kind.WORD else key.scene)] += count
     return counts
 
 
