@@ -16,6 +16,7 @@ from benchmarks.speed.site import Site
 LIBRARY_ROWS = {"batch": f"library, batches of {peers.BATCH:,}", "single": "library, one text"}
 HTTP_BATCH = 100
 CLIENTS = 4
+EDITS = 4
 MAIL_BYTES_PER_MESSAGE = 25  # 25 MB at ten times the usual size
 
 
@@ -28,8 +29,8 @@ def matching(site: Site) -> Iterator[Row]:
         yield Row(interface, "text", ours[key], beside)
     yield Row("library, building", "entry", ours["build"], {name: costs.get("build") for name, costs in theirs.items()})
     with serving(site) as web:
-        web.post("/api/v1/moderate", text="", store=False)
-        yield Row("HTTP, from an edit to its first hit", "edit", time_once(partial(_add_word, web), web.pid))
+        # Each edit follows the last one's swap, so it waits as long as any can for the next check.
+        yield Row("HTTP, from an edit to its first hit", "edit", time_calls(_add_word, [web] * (1 + EDITS), web.pid))
 
 
 def scoring(site: Site) -> Iterator[Row]:

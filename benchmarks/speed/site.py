@@ -51,7 +51,12 @@ class Site(Installation):
 
     def train(self) -> Cost:
         self.import_samples()
-        return self.once("model", lambda: self.run("train"))
+
+        def train_warm() -> Cost:
+            self.call("learning.compile_training")
+            return self.run("train")
+
+        return self.once("model", train_warm)
 
     def fill(self) -> Cost:
         self.train()

@@ -1,11 +1,19 @@
 """The engines that learn, called as a library."""
 
+from itertools import islice
+
 from benchmarks.speed.costs import Cost, time_once
-from benchmarks.speed.inputs import Inputs
+from benchmarks.speed.inputs import SMALL, Inputs
 from classifier.engine.training import train
 from lexicon.engine.compiled import term_of
 from lexicon.engine.mining import Listed, mine
 from lexicon.services.versions import edited_snapshot
+
+
+def compile_training(inputs: Inputs) -> None:
+    """Only the first training after an install waits for the compiler."""
+    texts, is_spam = map(list, zip(*islice(inputs.read_samples(), SMALL.samples), strict=True))
+    train(texts, is_spam)
 
 
 def time_training(inputs: Inputs) -> Cost:
