@@ -117,3 +117,11 @@ def test_the_lead_searches_far_back_moves_a_budget_and_takes_a_proposal(
     page.wait_for_url("**/scene/")
     scene = Scene.objects.get(slug="default")
     assert (scene.daily_capacity, scene.ham_blocked_percent) == (1000, 2)
+
+
+def test_a_bad_backtest_shows_beside_save_without_scrolling(trained, live_server, page, admin_user):
+    sign_in(page, live_server, admin_user)
+    page.goto(f"{live_server.url}/admin/lexicon/entry/add/")
+    page.fill("[name=word]", "公园")
+    page.select_option("[name=category]", "advert")
+    expect(page.get_by_text("That is too much ham")).to_be_in_viewport()
