@@ -11,6 +11,7 @@ from classifier.engine.training import Comparison, TrainingError, is_worse, trai
 from classifier.models import ModelVersion
 from classifier.services import (
     activate_model,
+    active_versions,
     delete_models,
     is_active_model_damaged,
     load_active_model,
@@ -18,9 +19,11 @@ from classifier.services import (
     store_model,
 )
 from menshen.support.database import forget_overwritten
-from moderation.models import Run, Scene
+from moderation.models import DEFAULT_SCENE, Run, Scene
 from moderation.services.runs import NothingToDo, Outcome, Progress, confirm_lease
 from moderation.services.samples import read_corpus
+
+SAMPLES_TO_STOP_BORROWING = 1000
 
 
 def train_scene(run: Run, progress: Progress) -> Outcome:
@@ -38,6 +41,8 @@ def train_scene(run: Run, progress: Progress) -> Outcome:
     if run.nightly and is_unchanged and not is_active_model_damaged(scene.slug):
         # The same model would come out again, and would undo a rollback.
         raise NothingToDo(gettext_noop("The samples have not changed since the last training."))
+    if run.nightly and not newest and _is_better_off_borrowing(len(corpus.texts)):
+        raise NothingToDo(gettext_noop("It has few samples of its own, and goes on borrowing the default model."))
     try:
         model = train(corpus.texts, corpus.is_spam, corpus.categories, must_learn=corpus.decided, progress=progress)
     except TrainingError as error:
@@ -61,6 +66,14 @@ def train_scene(run: Run, progress: Progress) -> Outcome:
     text = _describe(version, refusal) + _forget(outdated) + _shortfalls(model.thresholds(scene.budget), scene)
     prune_models(scene.slug)
     return Outcome(text, {"version": version.pk, "live": not refusal})
+
+
+def _is_better_off_borrowing(samples: int) -> bool:
+    """A few decisions make a far worse model than the borrowed one, and are too few for a comparison to show it."""
+    if not (lent := active_versions().get(DEFAULT_SCENE)):
+        return False
+    summary = ModelVersion.objects.values_list("summary", flat=True).get(pk=lent[0])
+    return samples < min(SAMPLES_TO_STOP_BORROWING, summary["samples"])
 
 
 def _forget(versions: list[int]) -> str:

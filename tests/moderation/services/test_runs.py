@@ -37,6 +37,13 @@ def test_a_night_with_no_new_samples_trains_nothing(trained):
     assert ModelVersion.objects.count() == 1
 
 
+@pytest.mark.parametrize(("each", "has_own"), [(3, False), (300, True)])
+def test_a_night_does_not_swap_a_borrowed_model_for_one_of_a_few_samples(trained, command, tmp_path, each, has_own):
+    command("import_samples", write_jsonl(tmp_path / "own.jsonl", labelled(each, each)), "--scene=mail")
+    nightly.perform_runs()
+    assert ModelVersion.objects.filter(scene="mail").exists() == has_own
+
+
 def test_the_button_queues_one_run(trained, admin_client):
     for _ in range(2):
         admin_client.post("/admin/classifier/modelversion/train/default")
