@@ -13,6 +13,7 @@ import msgspec
 from benchmarks.corpora import enlarged, mails_in, rare_words, shuffled_rows, spliced
 
 CORPUS = "spam_zh"
+UNPROFILED_CORPUS = "cold"  # no code was made faster with it in view
 NEW_WORDS = 100
 LIBRARY_TEXTS = 20_000
 MOST_TRAINING_MAILS = 300  # of each label in each corpus
@@ -56,10 +57,9 @@ class Inputs:
             _write_csv(path, [("label", "text"), *((row["label"], row["text"]) for row in rows)])
         return path
 
-    @property
-    def texts(self) -> Path:
-        if not (path := self.folder / "texts.jsonl").exists():
-            rows = enlarged(shuffled_rows(self.data, CORPUS, "test"), self.size.texts)
+    def texts(self, corpus: str = CORPUS) -> Path:
+        if not (path := self.folder / f"{corpus}.jsonl").exists():
+            rows = enlarged(shuffled_rows(self.data, corpus, "test"), self.size.texts)
             _write(path, (msgspec.json.encode({"text": row["text"]}) + b"\n" for row in rows))
         return path
 
@@ -97,8 +97,8 @@ class Inputs:
         with self.samples.open(encoding="utf-8", newline="") as file:
             yield from ((text, label == "spam") for label, text in islice(csv.reader(file), 1, None))
 
-    def read_texts(self, most: int = LIBRARY_TEXTS) -> list[str]:
-        with self.texts.open("rb") as lines:
+    def read_texts(self, most: int = LIBRARY_TEXTS, corpus: str = CORPUS) -> list[str]:
+        with self.texts(corpus).open("rb") as lines:
             return [msgspec.json.decode(line)["text"] for line in islice(lines, most)]
 
     def read_entries(self) -> list[str]:

@@ -11,12 +11,15 @@ from benchmarks.servers import wait_for
 from benchmarks.speed import peers
 from benchmarks.speed.clients import BARE_VIEW, Web, ask_spamd, serving, time_scan
 from benchmarks.speed.costs import Cost, Row, time_batches, time_calls, time_once
+from benchmarks.speed.inputs import CORPUS, UNPROFILED_CORPUS, USUAL
 from benchmarks.speed.site import Site
 
 LIBRARY_ROWS = {"batch": f"library, batches of {peers.BATCH:,}", "single": "library, one text"}
 HTTP_BATCH = 100
 CLIENTS = 4
 EDITS = 4
+SCAN_ROUNDS = 5
+JIEBA = "`jieba.lcut` alone"
 MAIL_BYTES_PER_MESSAGE = 25  # 25 MB at ten times the usual size
 
 
@@ -42,10 +45,11 @@ def scoring(site: Site) -> Iterator[Row]:
 
 def pipeline(site: Site) -> Iterator[Row]:
     site.fill()
-    ours, jieba = site.call("library.time_pipeline"), {"`jieba.lcut` alone": site.call_peer(peers.jieba_cut)}
+    ours, jieba = site.call("library.time_pipeline"), {JIEBA: site.call_peer(peers.jieba_cut)}
     for key, interface in LIBRARY_ROWS.items():
         yield Row(interface, "text", ours[key], jieba)
-    yield Row("`scan`, start-up aside", "text", time_scan(site, site.inputs.texts, site.size.texts), jieba)
+    yield _scan_row(site, "`scan`, start-up aside", CORPUS)
+    yield _scan_row(site, f"`scan`, start-up aside, `{UNPROFILED_CORPUS}`", UNPROFILED_CORPUS)
 
     texts = site.inputs.read_texts()
     with serving(site) as web, serving(site, *BARE_VIEW) as bare:
@@ -55,6 +59,16 @@ def pipeline(site: Site) -> Iterator[Row]:
             cost = time_calls(partial(_send_and_await, web), texts[: site.size.calls // 20], web.pid, worker.pid)
             yield Row("async, one text, until its verdict is read", "text", cost)
             yield Row("async, a backlog, one worker", "text", site.call("background.time_draining", worker.pid))
+
+
+def _scan_row(site: Site, interface: str, corpus: str) -> Row:
+    """It takes turns with its peer, since the machine's speed drifts. The round with the median lead counts."""
+    rounds = [
+        (time_scan(site, site.inputs.texts(corpus), site.size.texts), site.call_peer(peers.jieba_cut, corpus))
+        for _ in range(SCAN_ROUNDS if site.size == USUAL else 1)
+    ]
+    ours, jieba = sorted(rounds, key=lambda costs: costs[1].cpu / costs[0].cpu)[len(rounds) // 2]
+    return Row(interface, "text", ours, {JIEBA: jieba})
 
 
 def hostile(site: Site) -> Iterator[Row]:

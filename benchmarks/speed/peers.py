@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.speed.costs import Cost, time_batches, time_calls, time_command, time_once, typical
-from benchmarks.speed.inputs import Inputs
+from benchmarks.speed.inputs import CORPUS, Inputs
 
 BATCH = 1000
 JIEBA_TEXTS = 10_000  # its cost for a text does not depend on their number
@@ -52,12 +52,12 @@ def ahocorasick_rs_backtest(inputs: Inputs, words: list[str]) -> Cost:
     return time_once(count).per(inputs.size.samples)
 
 
-def jieba_cut(inputs: Inputs) -> Cost:
+def jieba_cut(inputs: Inputs, corpus: str = CORPUS) -> Cost:
     import jieba
 
     jieba.setLogLevel(logging.WARNING)
     jieba.dt.tmp_dir = str(inputs.folder.parent)
-    return time_batches(lambda batch: list(map(jieba.lcut, batch)), inputs.read_texts(JIEBA_TEXTS), BATCH)
+    return time_batches(lambda batch: list(map(jieba.lcut, batch)), inputs.read_texts(JIEBA_TEXTS, corpus), BATCH)
 
 
 def fasttext_train(inputs: Inputs) -> Cost:

@@ -8,6 +8,7 @@ from django.conf import settings
 
 from benchmarks.corpora import enlarged
 from benchmarks.speed.costs import Cost, Row, time_command
+from benchmarks.speed.inputs import UNPROFILED_CORPUS
 from benchmarks.speed.table import Table
 from tests.corpus import labelled
 from tests.installation import ROOT
@@ -25,6 +26,7 @@ def test_the_command_times_the_pipeline_through_each_interface(tmp_path):
     for seed, split in enumerate(("train", "test")):
         lines = "".join(json.dumps(row) + "\n" for row in labelled(400, 600, seed))
         (corpus / f"{split}.jsonl.gz").write_bytes(gzip.compress(lines.encode()))
+    corpus.with_name(UNPROFILED_CORPUS).symlink_to(corpus)
     kept.mkdir()
     (kept / "cache").symlink_to(settings.SHARED_CACHE)
 
