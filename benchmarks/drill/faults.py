@@ -1,6 +1,5 @@
 """What the drill does to a running installation. Each fault ends with everything repaired."""
 
-import errno
 import json
 import os
 import shutil
@@ -11,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from itertools import count
+from pathlib import Path
 from random import Random
 
 import psutil
@@ -48,6 +48,13 @@ def reported_versions(since: datetime, processes: int) -> set[tuple[int | None, 
     serving = Process.objects.filter(seen_at__gt=since).exclude(lexicon_version=None)
     wait_for(lambda: serving.count() >= processes, PATIENCE)
     return {(process.lexicon_version, process.model_versions.get(DEFAULT_SCENE)) for process in serving}
+
+
+def _take_free_space(ballast: Path) -> None:
+    """By halves: to ask for all that is free fails whole when another process writes meanwhile."""
+    with ballast.open("ab", buffering=0) as file, suppress(OSError):
+        while free := shutil.disk_usage(ballast).free:
+            os.posix_fallocate(file.fileno(), file.seek(0, os.SEEK_END), max(free // 2, 4096))
 
 
 class Faults:
@@ -106,17 +113,12 @@ class Faults:
     def fill_disk(self) -> None:
         connection.close()
         before, ballast = self._api.statuses[503], self._site.folder / "ballast"
-        with ballast.open("ab", buffering=0) as file:
 
-            def is_refusing() -> bool:
-                try:  # again and again, since the database frees a little now and then
-                    os.posix_fallocate(file.fileno(), file.seek(0, 2), shutil.disk_usage(ballast).free or 1)
-                except OSError as error:
-                    if error.errno != errno.ENOSPC:
-                        raise
-                return self._api.statuses[503] > before + 50
+        def is_refusing() -> bool:
+            _take_free_space(ballast)  # again and again, since the database frees a little now and then
+            return self._api.statuses[503] > before + 50
 
-            wait_for(is_refusing, PATIENCE)
+        wait_for(is_refusing, PATIENCE)
         ballast.unlink()
         if self._site.postgres:  # it shuts down when it cannot write its log
             self._site.postgres.stop()
