@@ -31,6 +31,7 @@ def read_options() -> Namespace:
         exercise.add_argument("mode", choices=MODES)
         if name == "faults":
             exercise.add_argument("--full-disk", action="store_true", help="run on a 1 GB tmpfs, and fill it once")
+            exercise.add_argument("--senders", type=int, default=4, help="clients at a time (default: %(default)s)")
         else:
             exercise.add_argument("data", type=Path, metavar="DATA")
         exercise.add_argument("--messages", type=int, default=messages, help="default: %(default)s")

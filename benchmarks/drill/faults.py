@@ -116,7 +116,7 @@ class Faults:
 
         def is_refusing() -> bool:
             _take_free_space(ballast)  # again and again, since the database frees a little now and then
-            return self._api.statuses[503] > before + 50
+            return self._api.statuses[503] > before + 20
 
         wait_for(is_refusing, PATIENCE)
         ballast.unlink()

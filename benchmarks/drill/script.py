@@ -17,7 +17,6 @@ from moderation.models import Client, Run, Webhook
 from moderation.services.first_run import fill_empty_lexicon
 
 COPIES = 2
-SENDERS = 4
 
 
 def connect(site: Cluster) -> tuple[Api, Receiver]:
@@ -49,7 +48,7 @@ def drill(site: Cluster, options: Namespace) -> audit.Findings:
     wait_for(lambda: reported_versions(timezone.now(), 2 * COPIES) == {active()}, PATIENCE)
 
     traffic, faults = (
-        Traffic(api, SENDERS),
+        Traffic(api, options.senders),
         Faults(site, api, fill_disk=options.full_disk, samples=options.messages // 2),
     )
     started = time.monotonic()

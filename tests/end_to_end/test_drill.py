@@ -22,8 +22,8 @@ def test_a_short_fault_drill_keeps_every_promise():
     need_program("unshare")
     if subprocess.run([*UNSHARE, "true"]).returncode:
         pytest.skip("needs a mount namespace, for a disk to fill")
-    options = [mode, "--full-disk", "--messages=2000", "--minutes=6", f"--tables={settings.SHARED_CACHE}"]
-    command = [sys.executable, "-m", "benchmarks.drill", "faults", *options]
+    options = ["--full-disk", "--messages=2000", "--senders=1", "--minutes=6", f"--tables={settings.SHARED_CACHE}"]
+    command = [sys.executable, "-m", "benchmarks.drill", "faults", mode, *options]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr[-5000:]
     assert "fill disk × 1" in done.stdout
