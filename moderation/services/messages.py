@@ -133,8 +133,15 @@ def store_once(arrivals: list[Arrival], client_id: int | None) -> list[Answer]:
 def _already_sent(arrivals: list[Arrival], client_id: int | None) -> dict[str, Message]:
     if not (references := [arrival.reference for arrival in arrivals if arrival.reference]):
         return {}
-    found = Message.objects.filter(client=client_id, reference__gt="", reference__in=references)
-    return {message.reference: message for message in found}
+    # A lookup for each. Given `IN`, PostgreSQL reads every message of a client that its statistics have not yet met.
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT (SELECT id FROM {Message._meta.db_table} WHERE client_id = %s AND reference = given.column1"
+            f" AND reference > '') FROM (VALUES {', '.join(['(%s)'] * len(references))}) AS given",
+            [client_id, *references],
+        )
+        ids = [pk for (pk,) in cursor.fetchall() if pk]
+    return {message.reference: message for message in Message.objects.filter(pk__in=ids)} if ids else {}
 
 
 def _sort_out(arrivals: list[Arrival], sent: dict[str, Message]) -> tuple[list[Arrival], list[Answer]]:
