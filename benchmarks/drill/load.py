@@ -70,11 +70,12 @@ class Load:
 def capacity(site: Cluster, options: Namespace) -> Findings:
     """The CPU and the disk that a message takes, by each way in."""
     load, messages = Load(site, options.data), options.messages
-    load.send("moderate", 200)
+    load.send("moderate/batch", messages // 10, 100)
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("ANALYZE")  # as autovacuum does in a new site's first minute
     parts = {**SERVING, "delivery worker": "worker delivery", "PostgreSQL and Redis": "127.0.0.1"}
-    print(
-        f"| µs of CPU a message | {' | '.join(parts)} | Messages a CPU-second | Bytes a message | Messages a second |"
-    )
+    totals = ["Messages a CPU-second", "Bytes a message", "Messages a second"]
+    print(f"| µs of CPU a message | {' | '.join([*parts, *totals])} |")
     ways = {
         "Batches of 100": ("moderate/batch", messages, 100, False),
         "One by one": ("moderate", messages // 10, 0, False),
