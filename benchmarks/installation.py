@@ -1,7 +1,6 @@
 """The processes of a throwaway installation."""
 
 import os
-import socket
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -9,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.servers import Postgres, Redis, free_port, wait_for
+from benchmarks.servers import Postgres, Redis, free_port, is_listening, wait_for
 
 ROOT = Path(__file__).resolve().parents[1]
 MANAGE = [sys.executable, str(ROOT / "manage.py")]
@@ -44,10 +43,5 @@ class Installation:
         """A server, once it listens on the port that it is given."""
         port = free_port()
         with self.running([*command, f"--port={port}"]) as process:
-            wait_for(lambda: process.poll() is not None or _listens(port), 300)
+            wait_for(lambda: process.poll() is not None or is_listening(port), 300)
             yield Listener(process.pid, port)
-
-
-def _listens(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -23,6 +23,11 @@ def free_port() -> int:
         return server.getsockname()[1]
 
 
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 def wait_for(condition: Callable[[], T | None], seconds: float = 60, *, pause: float = 0.05) -> T:
     """The first true value of `condition()`. The limit only ends a wait that has failed."""
     deadline = time.monotonic() + seconds
@@ -98,8 +103,7 @@ class Redis(Server):
         return ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
 
     def _answers(self) -> bool:
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+        return is_listening(self.port)
 
 
 class Postgres(Server):

@@ -116,7 +116,6 @@ def install(request, tmp_path_factory):
     def installed(**environment):
         with ExitStack() as stack:
             if settings.TEST_DATABASE == "postgres":
-                need_program("redis-server")
                 environment["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
                 environment["REDIS_URL"] = stack.enter_context(Redis()).url
             site = Installation(tmp_path_factory.mktemp("site"), **environment)

@@ -59,11 +59,6 @@ postlog unix-dgram n - n - 1 postlogd
 """
 
 
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
 def ask_spamd(port, request):
     with socket.create_connection(("127.0.0.1", port), timeout=60) as client:
         client.sendall(request)

@@ -18,7 +18,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "only_on(database): runs on 'sqlite' or on 'postgres', and not on both")
+    config.addinivalue_line("markers", "only_on(*databases): runs on 'sqlite', 'postgres' or both, whatever it uses")
     config.addinivalue_line("markers", "alone: needs every core, so no other test runs meanwhile")
 
 

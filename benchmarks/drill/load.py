@@ -70,7 +70,7 @@ class Load:
 def capacity(site: Cluster, options: Namespace) -> Findings:
     """The CPU and the disk that a message takes, by each way in."""
     load, messages = Load(site, options.data), options.messages
-    load.send("moderate/batch", messages // 10, 100)
+    load.send("moderate/batch", 10_000, 100)
     if connection.vendor == "postgresql":
         connection.cursor().execute("ANALYZE")  # as autovacuum does in a new site's first minute
     parts = {**SERVING, "delivery worker": "worker delivery", "PostgreSQL and Redis": "127.0.0.1"}

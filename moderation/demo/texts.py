@@ -25,7 +25,8 @@ class Writer:
         ]
 
     def campaigns(self, copies: int) -> list[Record]:
-        return [Record(self._fill(line), "spam", "fraud") for line in self._parts["campaign"] for _ in range(copies)]
+        campaigns = self._parts["campaign"]
+        return [Record(self._fill(line), "spam", category) for category, line in campaigns for _ in range(copies)]
 
     def _spam(self) -> Record:
         category = self._chance.choice(CATEGORIES)

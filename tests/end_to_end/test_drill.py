@@ -15,10 +15,7 @@ from tests.installation import ROOT
 @pytest.mark.alone
 @pytest.mark.only_on("sqlite", "postgres")
 def test_a_short_fault_drill_keeps_every_promise():
-    mode = "embedded"
-    if settings.TEST_DATABASE == "postgres":
-        mode = "scaled"
-        need_program("postgres"), need_program("redis-server")
+    mode = "scaled" if settings.TEST_DATABASE == "postgres" else "embedded"
     need_program("unshare")
     if subprocess.run([*UNSHARE, "true"]).returncode:
         pytest.skip("needs a mount namespace, for a disk to fill")

@@ -1,7 +1,6 @@
 """The files in deploy/. There is no Docker or systemd in a test, so those are only read."""
 
 import re
-import socket
 import subprocess
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from django.core.management import get_commands, load_command_class
 from playwright.sync_api import expect
 from pytest_django.live_server_helper import LiveServer
 
-from benchmarks.servers import free_port, wait_for
+from benchmarks.servers import free_port, is_listening, wait_for
 from menshen.celery import TASKS
 from tests.conftest import Api, need_program
 from tests.moderation.console.site import PASSWORD, colleague
@@ -65,13 +64,9 @@ def proxy(transactional_db, https, tmp_path):
     (tmp_path / "site.conf").write_text(site)
     (tmp_path / "nginx.conf").write_text(NGINX_MAIN)
 
-    def listens():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-
     with subprocess.Popen([nginx, "-e", "stderr", "-p", tmp_path, "-c", "nginx.conf"]) as process:
         try:
-            wait_for(listens)
+            wait_for(lambda: is_listening(port))
             yield f"https://127.0.0.1:{port}"
         finally:
             process.terminate()

@@ -1,3 +1,5 @@
+import os
+import socket
 from contextlib import ExitStack, closing
 
 import psutil
@@ -50,3 +52,10 @@ def test_the_server_ends_waits_for_locks_and_dead_hosts_unless_told_otherwise(db
         link.settings_dict["OPTIONS"]["options"] = "-c tcp_keepalives_count=7"
         names = ["lock_timeout", "tcp_keepalives_idle", "tcp_keepalives_count"]
         assert [link.cursor().execute(f"SHOW {name}").fetchone()[0] for name in names] == ["1min", "10", "7"]
+
+
+def test_the_timeouts_reach_the_socket(db):
+    connection.ensure_connection()
+    with socket.socket(fileno=os.dup(connection.connection.fileno())) as link:
+        assert link.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+        assert link.getsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL) == 1

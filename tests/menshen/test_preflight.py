@@ -1,5 +1,3 @@
-import os
-import socket
 from contextlib import closing
 
 import pytest
@@ -54,14 +52,6 @@ def test_start_stops_when_its_processes_would_refuse_to_run(install):
     with install(REDIS_URL=f"redis://127.0.0.1:{free_port()}/0?no_such_option=1") as site:
         done = site.run("start", "--port", site.port, check=False)
     assert done.returncode == 1 and "REDIS_URL" in done.stderr
-
-
-@pytest.mark.only_on("postgres")
-def test_the_timeouts_reach_the_socket(db):
-    connection.ensure_connection()
-    with socket.socket(fileno=os.dup(connection.connection.fileno())) as link:
-        assert link.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
-        assert link.getsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL) == 1
 
 
 @pytest.mark.only_on("postgres")

@@ -1,4 +1,4 @@
-"""Made-up messages: a salad of common words, with a few of each label's own."""
+"""Model-labelled messages: a salad of common words, with a few of each label's own."""
 
 import random
 

@@ -13,10 +13,7 @@ from classifier.engine.features import extract
 from classifier.engine.layers import probability
 from classifier.engine.training import train
 from tests.classifier.engine.samples import odd_texts, samples
-
-
-def actions(model, *texts, budget=Budget()):  # noqa: B008 - it is frozen
-    return [ACTIONS[action] for action in model.score(texts, model.thresholds(budget)).action]
+from tests.classifier.engine.verdicts import actions
 
 
 def test_the_point_is_that_of_plain_naive_bayes():
@@ -57,17 +54,16 @@ def test_huge_odds_still_rank():
 
 def test_priors_alone_block_nothing():
     model = train(*samples(1000, 100))
-    eager = Budget(rfs=0)
-    assert actions(model, "", " \n", "\0\u200b", budget=eager) == ["pass"] * 3
-    assert "block" not in actions(model, "สวัสดีครับ", "hello there", "😀😀", budget=eager)
-    assert actions(model, "赌博发票贷款", budget=eager) == ["block"]
+    assert actions(model, ["", " \n", "\0\u200b"], rfs=0) == ["pass"] * 3
+    assert "block" not in actions(model, ["สวัสดีครับ", "hello there", "😀😀"], rfs=0)
+    assert actions(model, ["赌博发票贷款"], rfs=0) == ["block"]
 
 
 def test_a_tiny_model_reviews_what_looks_like_spam_and_passes_the_rest():
     model = train(
         ["代开发票加微信", "注册送红包", "低息贷款", "今天吃什么", "明天开会", "到家了吗"], [1, 1, 1, 0, 0, 0]
     )
-    assert actions(model, "代开发票", "注册送红包", "今天开会吗", "good morning") == [
+    assert actions(model, ["代开发票", "注册送红包", "今天开会吗", "good morning"]) == [
         "review",
         "review",
         "pass",

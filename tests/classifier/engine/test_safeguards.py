@@ -3,17 +3,14 @@ import random
 
 import pytest
 
-from classifier.engine import ACTIONS, Budget, Model
+from classifier.engine import Budget, Model
 from classifier.engine.layers import probability
 from classifier.engine.training import train
 from tests.classifier.engine.samples import samples
+from tests.classifier.engine.verdicts import actions
 
 ADVERT = "".join(samples(2, 0, seed=1)[0])
 HARMLESS = samples(0, 40, seed=1)[0]
-
-
-def actions(model, texts, **budget):
-    return [ACTIONS[action] for action in model.score(texts, model.thresholds(Budget(**budget))).action]
 
 
 @pytest.fixture(scope="module")

@@ -1,11 +1,9 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
-from django.db import connection
 
 from lexicon.models import Candidate, Entry, LexiconVersion
 from lexicon.services.candidates import Amendment, approve_candidates, reject_candidates, replace_mined, unwanted_words
 from menshen.support.errors import Refusal
+from tests.threads import DatabaseThreads
 
 
 def mined(kind, word="", target=""):
@@ -89,12 +87,6 @@ def test_a_disabled_entry_comes_back_with_the_approved_action_and_takes_no_disgu
 def test_two_people_approving_at_once_make_one_entry(transactional_db):
     candidates = replace_mined([mined("word", "彩金")])
 
-    def click(_):
-        try:
-            return len(approve(candidates))
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(4) as people:
-        assert sorted(people.map(click, range(4))) == [0, 0, 0, 1]
+    with DatabaseThreads(4) as people:
+        assert sorted(map(len, people.map(approve, [candidates] * 4))) == [0, 0, 0, 1]
     assert (Entry.objects.count(), LexiconVersion.objects.count()) == (1, 1)

@@ -1,5 +1,4 @@
 import stat
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -20,13 +19,11 @@ from tests.conftest import Api
 from tests.corpus import CLEAR_SPAM
 from tests.moderation.backups.conftest import contents
 from tests.moderation.console.site import PASSWORD, arrive, colleague
+from tests.threads import DatabaseThreads
 
 
 def write_elsewhere():
-    try:
-        decide(arrive(["香烟"])[0].pk, "block", reviewer=None)
-    finally:
-        connection.close()
+    decide(arrive(["香烟"])[0].pk, "block", reviewer=None)
 
 
 def test_a_backup_during_writes_is_one_moment_and_moves_between_the_databases(site, empty_database, tmp_path, settings):
@@ -35,7 +32,7 @@ def test_a_backup_during_writes_is_one_moment_and_moves_between_the_databases(si
     before = contents()
     assert [label for label, rows in before.items() if not rows] == []
 
-    with ThreadPoolExecutor(1) as writer:
+    with DatabaseThreads(1) as writer:
         # A write commits after each table is read, which it could not if the backup held a lock.
         back_up(tmp_path / "0.zip", advance=lambda rows: writer.submit(write_elsewhere).result(30))
     assert Decision.objects.count() >= len(before["moderation.Decision"]) + len(before)

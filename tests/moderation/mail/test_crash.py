@@ -6,8 +6,8 @@ import threading
 from contextlib import ExitStack, suppress
 from itertools import count
 
-from benchmarks.servers import wait_for
-from tests.mail_servers import is_listening, launched
+from benchmarks.servers import is_listening, wait_for
+from tests.mail_servers import launched
 from tests.moderation.mail.mails import CLEAN, mail
 
 SET_UP = """

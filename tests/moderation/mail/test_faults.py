@@ -8,9 +8,8 @@ from contextlib import ExitStack, contextmanager
 import psycopg
 import pytest
 
-from benchmarks.servers import Postgres, free_port, wait_for
-from tests.conftest import need_program
-from tests.mail_servers import ask_spamd, is_listening, launched
+from benchmarks.servers import Postgres, free_port, is_listening, wait_for
+from tests.mail_servers import ask_spamd, launched
 from tests.moderation.mail.mails import CLEAN, mail
 
 PRIVATE = "between you and me"
@@ -60,7 +59,6 @@ def count(url, rows):
 
 @pytest.mark.only_on("postgres")
 def test_mail_is_deferred_only_while_postgresql_is_down(postfix, sink, installation):
-    need_program("postgres")
     with Postgres(fsync="off") as server:
         installation.env["DATABASE_URL"] = url = server.new_database()
         with running(installation, postfix) as listeners:

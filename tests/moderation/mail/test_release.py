@@ -1,5 +1,4 @@
 import socket
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -12,6 +11,7 @@ from moderation.services import mail_release, queue
 from moderation.services.decisions import decide
 from moderation.services.mail_release import release_due, retry_releases
 from tests.moderation.mail.mails import DOUBTFUL, decided_a_while_ago, mail, receive, set_policy
+from tests.threads import DatabaseThreads
 
 RECIPIENTS = ["a@example.test", "b@example.test"]
 
@@ -62,14 +62,10 @@ def test_a_worker_that_dies_with_a_mail_gives_it_up_when_its_lease_ends(held, si
 
 @pytest.mark.django_db(transaction=True)
 def test_double_clicks_and_racing_workers_deliver_once(held, sink):
-    def work(_):
-        release_due()
-        connection.close()
-
     for _ in range(2):
         decided_a_while_ago(held)
-        with ThreadPoolExecutor(4) as workers:
-            list(workers.map(work, range(8)))
+        with DatabaseThreads(4) as workers:
+            list(workers.map(lambda _: release_due(), range(8)))
     assert len(sink.mails) == 1
 
 

@@ -1,16 +1,15 @@
 """Who gets what, and in which order."""
 
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.db import connection
 from django.utils import timezone
 
 from menshen.support.errors import Refusal
 from moderation.models import Decision, QueueItem
 from moderation.services import claims, queue
 from tests.moderation.queue.conftest import ADVERT, UNLIKE, Desk
+from tests.threads import DatabaseThreads
 
 
 def lapse():
@@ -35,14 +34,11 @@ def test_reviewers_and_background_rounds_at_once_decide_each_message_once(send):
     QueueItem.objects.update(wave=None)
 
     def work(desk):
-        try:
-            queue.tend()
-            while shown := desk.take():
-                assert desk.decide("block", shown) == len(shown)
-        finally:
-            connection.close()
+        queue.tend()
+        while shown := desk.take():
+            assert desk.decide("block", shown) == len(shown)
 
-    with ThreadPoolExecutor(4) as pool:
+    with DatabaseThreads(4) as pool:
         list(pool.map(work, [Desk(f"reviewer{number}") for number in range(4)]))
     assert sorted(Decision.objects.values_list("message", flat=True)) == ids
 

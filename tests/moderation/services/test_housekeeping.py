@@ -2,7 +2,6 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.sessions.models import Session
-from django.utils import timezone
 
 from menshen.support.errors import Refusal
 from moderation.engine.records import Record
@@ -10,12 +9,9 @@ from moderation.models import Attempt, Delivery, Message, Run, Sample, SampleImp
 from moderation.services import housekeeping
 from moderation.services.sample_imports import import_samples
 from tests.moderation.console.site import arrive
+from tests.moderation.services.times import ago
 
 pytestmark = pytest.mark.django_db
-
-
-def ago(days):
-    return timezone.now() - timedelta(days=days)
 
 
 def test_the_delivery_log_keeps_a_month_and_all_that_has_not_arrived(monkeypatch):
@@ -25,7 +21,7 @@ def test_the_delivery_log_keeps_a_month_and_all_that_has_not_arrived(monkeypatch
 
     def delivery(state, made, tried):
         row = Delivery.objects.create(
-            webhook=webhook, message=message, state=state, created_at=ago(made), due_at=ago(tried)
+            webhook=webhook, message=message, state=state, created_at=ago(days=made), due_at=ago(days=tried)
         )
         return Attempt.objects.create(delivery=row, outcome="200").delivery_id
 
@@ -40,15 +36,15 @@ def test_the_delivery_log_keeps_a_month_and_all_that_has_not_arrived(monkeypatch
 
 def test_old_runs_go_but_the_last_of_their_kind():
     rows = [("done", 200), ("done", 100), ("skipped", 91), ("skipped", 89), ("skipped", 1)]
-    runs = [Run.objects.create(kind="mining", state=state, finished_at=ago(days)) for state, days in rows]
+    runs = [Run.objects.create(kind="mining", state=state, finished_at=ago(days=days)) for state, days in rows]
     housekeeping.clean_up()
     assert set(Run.objects.all()) == {runs[1], *runs[3:]}
 
 
 def test_expired_sessions_and_abandoned_imports_go():
     for key, days in (("old", 1), ("new", -1)):
-        Session.objects.create(session_key=key, expire_date=ago(days))
-        batch = SampleImport.objects.create(source=key, alive_at=ago(days))
+        Session.objects.create(session_key=key, expire_date=ago(days=days))
+        batch = SampleImport.objects.create(source=key, alive_at=ago(days=days))
         Sample.objects.create(scene_id="default", batch=batch, text=key)
     housekeeping.clean_up()
     assert (Session.objects.get().pk, Sample.objects.get().text) == ("new", "new")
@@ -57,7 +53,7 @@ def test_expired_sessions_and_abandoned_imports_go():
 def test_an_import_that_counts_as_abandoned_cannot_finish():
     def stalling():
         yield Record(text="你好", label="ham")
-        SampleImport.objects.update(alive_at=ago(1))
+        SampleImport.objects.update(alive_at=ago(days=1))
 
     with pytest.raises(Refusal, match="given up"):
         import_samples(stalling(), Scene.objects.get(slug="default"), source="a slow pipe")

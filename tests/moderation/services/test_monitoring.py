@@ -1,5 +1,4 @@
-from datetime import timedelta
-from unittest.mock import Mock
+from unittest.mock import Mock, call
 
 import pytest
 from django.db import OperationalError
@@ -12,6 +11,7 @@ from lexicon.models import LexiconVersion
 from moderation.models import Delivery, Message, Process, Run, Webhook
 from moderation.services import processes, serving
 from moderation.services.monitoring import troubles
+from tests.moderation.services.times import ago
 
 TOKEN = "0123456789abcdef" * 2
 
@@ -24,10 +24,6 @@ def reports_at_once(monkeypatch):
 @pytest.fixture
 def workers(db):
     serving.report("scoring"), processes.report("training"), processes.report("delivery")
-
-
-def ago(**span):
-    return timezone.now() - timedelta(**span)
 
 
 def kinds():
@@ -138,7 +134,7 @@ def test_reports_go_on_after_one_fails(transactional_db, monkeypatch):
     monkeypatch.setattr(serving, "report", report)
     with pytest.raises(SystemExit):
         serving._keep_reporting("web")
-    assert report.call_count == 3
+    assert report.call_args_list == [call("web")] * 3
 
 
 def test_a_version_that_a_process_does_not_take_up_is_a_trouble(workers, trained, list_word):

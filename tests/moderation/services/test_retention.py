@@ -1,10 +1,9 @@
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from uuid import uuid4
 
 import pytest
 from django.core.exceptions import ValidationError
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
@@ -31,6 +30,7 @@ from moderation.services.decisions import decide
 from moderation.services.feedback import report_message
 from moderation.services.samples import delete_samples
 from tests.moderation.console.site import arrive, colleague
+from tests.threads import DatabaseThreads, someone_waits_for_a_lock
 
 OLD = timedelta(days=20)
 
@@ -175,24 +175,12 @@ def test_a_decision_on_a_message_that_has_just_gone_is_refused():
         report_message(message, "rude")
 
 
-def in_own_connection(work):
-    try:
-        return work()
-    finally:
-        connection.close()
-
-
-def someone_waits_for_a_lock():
-    with connection.cursor() as cursor:
-        return cursor.execute("SELECT 1 FROM pg_locks WHERE NOT granted").fetchone()
-
-
 @pytest.mark.only_on("postgres")
 def test_a_decision_that_lands_during_a_step_keeps_its_message(transactional_db):
     message, _ = arrive(["decided", "plain"], OLD)
-    with ThreadPoolExecutor(1) as pool, transaction.atomic():
+    with DatabaseThreads(1) as pool, transaction.atomic():
         decide(message.pk, "block", reviewer=None)
-        left = pool.submit(in_own_connection, clean_up)
+        left = pool.submit(clean_up)
         wait_for(someone_waits_for_a_lock)
     assert left.result() == ["decided"]
 
@@ -200,6 +188,6 @@ def test_a_decision_that_lands_during_a_step_keeps_its_message(transactional_db)
 def test_rounds_may_overlap(transactional_db, monkeypatch):
     monkeypatch.setattr(retention, "BATCH", 5)
     arrive(["你好", "赌博", "香烟"] * 20, OLD)
-    with ThreadPoolExecutor(3) as pool:
-        list(pool.map(in_own_connection, [clean_up] * 3))
+    with DatabaseThreads(3) as pool:
+        list(pool.map(lambda _: clean_up(), range(3)))
     assert list(Message.objects.values_list("text", flat=True)) == ["香烟"] * 20

@@ -1,5 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
 from django.db import transaction
 
@@ -9,7 +7,7 @@ from moderation.services.decisions import decide, lock_decisions
 from moderation.services.erasure import erase_messages
 from moderation.services.samples import add_sample, delete_samples, note_erasure, relabel_sample
 from tests.moderation.console.site import arrive
-from tests.moderation.services.test_retention import in_own_connection, someone_waits_for_a_lock
+from tests.threads import DatabaseThreads, someone_waits_for_a_lock
 
 pytestmark = pytest.mark.only_on("postgres")
 
@@ -23,9 +21,9 @@ def decided(transactional_db):
 def test_a_relabelling_and_a_clients_correction_do_not_deadlock(decided):
     scene = Scene.objects.get(slug="default")
     add_sample("你好", "ham", "", scene, client_id=None)
-    with ThreadPoolExecutor(1) as pool, transaction.atomic():
+    with DatabaseThreads(1) as pool, transaction.atomic():
         lock_decisions()
-        relabelled = pool.submit(in_own_connection, lambda: relabel_sample(decided, "spam", "", author=None))
+        relabelled = pool.submit(lambda: relabel_sample(decided, "spam", "", author=None))
         wait_for(someone_waits_for_a_lock)
         add_sample("你好", "ham", "", scene, client_id=None)
     relabelled.result()
@@ -33,9 +31,9 @@ def test_a_relabelling_and_a_clients_correction_do_not_deadlock(decided):
 
 
 def test_a_deletion_and_an_erasure_do_not_deadlock(decided):
-    with ThreadPoolExecutor(1) as pool, transaction.atomic():
+    with DatabaseThreads(1) as pool, transaction.atomic():
         lock_decisions(), note_erasure(["default"])  # an erasure has come this far
-        deleted = pool.submit(in_own_connection, lambda: delete_samples(Sample.objects.all()))
+        deleted = pool.submit(lambda: delete_samples(Sample.objects.all()))
         wait_for(someone_waits_for_a_lock)
         erase_messages(Message.objects.all())
     deleted.result()

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from lexicon.engine.files import InputError
 from lexicon.engine.files.word_lists import MAX_FILE_BYTES, WordRow, read_words, write_words
+from tests.lexicon.engine.files.workbooks import workbook
 
 ROWS = [WordRow("代开发票", "广告", "block"), WordRow("free money", "fraud", "review")]
 TABLE = "word,category,action\n代开发票,广告,block\nfree money,fraud,review\n"
@@ -24,16 +25,6 @@ def read(name, content):
 
 def words(name, content):
     return [row.word for row in read(name, content)]
-
-
-def workbook(**sheets):
-    output = io.BytesIO()
-    with xlsxwriter.Workbook(output, {"default_date_format": "d-mmm"}) as book:
-        for title, rows in sheets.items():
-            sheet = book.add_worksheet(title)
-            for number, cells in enumerate(rows):
-                sheet.write_row(number, 0, cells)
-    return output.getvalue()
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,6 @@ def test_a_listed_word_sees_neither_itself_nor_its_variants():
     assert scores[WORDS[0]] == scores[WORDS[1]] == 0 != scores[WORDS[2]]
 
 
-def test_spam_that_is_all_alike_has_no_topics():
+def test_spam_that_is_all_alike_gives_finite_scores():
     strings = recurring_strings(Corpus(["赌球，博彩"] * 3 + ["天气很好"], np.array([True, True, True, False])))
     assert np.isfinite(topic_likeness(strings, np.array([0, -1]))).all()

@@ -15,7 +15,7 @@ import pytest
 from lexicon.engine.files import InputError
 from moderation.engine.limits import MAX_MAIL_PARTS, MAX_TEXT_LENGTH
 from moderation.engine.records import read_records, total_bytes
-from tests.lexicon.engine.files.test_word_lists import workbook
+from tests.lexicon.engine.files.workbooks import workbook
 
 SAMPLES = [("低价香烟批发", "spam"), ("See you at 5", "ham")]
 CSV = "text,label\n低价香烟批发,spam\nSee you at 5,ham\n"
