@@ -10,12 +10,10 @@ import time
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import psycopg
 import redis
-
-T = TypeVar("T")
 
 
 def free_port() -> int:
@@ -28,7 +26,7 @@ def is_listening(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def wait_for(condition: Callable[[], T | None], seconds: float = 60, *, pause: float = 0.05) -> T:
+def wait_for[T](condition: Callable[[], T | None], seconds: float = 60, *, pause: float = 0.05) -> T:
     """The first true value of `condition()`. The limit only ends a wait that has failed."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

@@ -1,9 +1,9 @@
 # From the top of the checkout: docker build --file deploy/Dockerfile --tag menshen .
-FROM python:3.13-slim AS build
+FROM python:3.14-slim AS build
 COPY . /src
 RUN python -m venv /opt/menshen && /opt/menshen/bin/pip install --no-cache-dir /src
 
-FROM python:3.13-slim
+FROM python:3.14-slim
 COPY --from=build /opt/menshen /opt/menshen
 ENV PATH=/opt/menshen/bin:$PATH \
     PYTHONUNBUFFERED=1 \

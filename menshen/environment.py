@@ -99,7 +99,7 @@ def time_zone() -> str:
     name = text("MENSHEN_TIME_ZONE", "Asia/Shanghai")
     try:
         ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         raise ImproperlyConfigured(f"MENSHEN_TIME_ZONE must be a name like Europe/London, not {name!r}.") from None
     return name
 

@@ -8,30 +8,6 @@ from django.core.exceptions import MiddlewareNotUsed
 from django.http import HttpRequest, HttpResponse
 
 Handler = Callable[[HttpRequest], HttpResponse]
-CONTENT_SECURITY_POLICY = "; ".join(
-    [
-        "default-src 'none'",
-        "script-src 'self' 'unsafe-eval'",  # the theme's Alpine compiles its attributes
-        "style-src 'self'",
-        "style-src-attr 'unsafe-inline'",  # Alpine, and the heights of bars
-        "img-src 'self' data:",  # Swagger UI's icons
-        "font-src 'self'",
-        "connect-src 'self'",
-        "form-action 'self'",
-        "base-uri 'none'",
-        "frame-ancestors 'none'",
-    ]
-)
-
-
-def content_security_policy(get_response: Handler) -> Handler:
-    def handle(request: HttpRequest) -> HttpResponse:
-        response = get_response(request)
-        if not (settings.DEBUG and response.status_code >= 400):  # Django's debug pages are all inline
-            response.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)  # a view may be stricter
-        return response
-
-    return handle
 
 
 class RedirectOnlyKnownHttp:

@@ -5,6 +5,7 @@ import tempfile
 from datetime import timedelta
 from pathlib import Path
 
+from django.utils.csp import CSP
 from django.utils.translation import gettext_lazy as _
 
 from menshen import environment
@@ -20,7 +21,6 @@ SECRET_KEY_IS_GENERATED = not environment.text("MENSHEN_SECRET_KEY")
 DEBUG = environment.flag("MENSHEN_DEBUG")
 ALLOWED_HOSTS = environment.allowed_hosts()
 DATABASES = {"default": environment.database(HOME)}
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = environment.redis_url()
 WEB_WORKERS = environment.number("MENSHEN_WEB_WORKERS", 1, least=1, most=64)
 NIGHTLY_HOUR = environment.number("MENSHEN_NIGHTLY_HOUR", 3, least=0, most=23)
@@ -49,7 +49,7 @@ MIDDLEWARE = [
     "menshen.middleware.RedirectOnlyKnownHttp",
     "django.middleware.security.SecurityMiddleware",
     "moderation.api.shortcut.api_shortcut",
-    "menshen.middleware.content_security_policy",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -105,6 +105,18 @@ SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$", r"^(api/)?v1/"]
 SECURE_HSTS_SECONDS = environment.number("MENSHEN_HSTS_SECONDS", 86_400, least=0, most=2 * 365 * 86_400)
 # These ask for HSTS on subdomains and in browsers' preload lists, which binds other sites and is hard to undo.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+SECURE_CSP = {
+    "default-src": [CSP.NONE],
+    "script-src": [CSP.SELF, CSP.UNSAFE_EVAL],  # the theme's Alpine compiles its attributes
+    "style-src": [CSP.SELF],
+    "style-src-attr": [CSP.UNSAFE_INLINE],  # Alpine, and the heights of bars
+    "img-src": [CSP.SELF, "data:"],  # Swagger UI's icons
+    "font-src": [CSP.SELF],
+    "connect-src": [CSP.SELF],
+    "form-action": [CSP.SELF],
+    "base-uri": [CSP.NONE],
+    "frame-ancestors": [CSP.NONE],
+}
 
 AUTHENTICATION_BACKENDS = ["menshen.lockout.LockoutBackend", "django.contrib.auth.backends.ModelBackend"]
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]

@@ -32,7 +32,7 @@ class Api:
             web.request("POST" if body else "GET", path, body and json.dumps(body).encode(), self.headers)
             response = web.getresponse()
             status, answer = response.status, json.load(response)
-        except (OSError, HTTPException):
+        except OSError, HTTPException:
             web.close()
             status, answer = NO_ANSWER, None
         self.statuses[status] += 1

@@ -54,7 +54,7 @@ def time_queue(web: Web, cookies: str, presses: int) -> dict[str, Cost]:
         }
 
 
-def _time_loads(page: "Page", url: str, server: int) -> Cost:
+def _time_loads(page: Page, url: str, server: int) -> Cost:
     waits = []
 
     def load(url: str) -> None:
@@ -65,7 +65,7 @@ def _time_loads(page: "Page", url: str, server: int) -> Cost:
     return _as_seen(time_calls(load, [url] * (1 + LOADS), server), waits)
 
 
-def _time_presses(page: "Page", keys: list[str], server: int) -> Cost:
+def _time_presses(page: Page, keys: list[str], server: int) -> Cost:
     waits = []
 
     def press(key: str) -> None:

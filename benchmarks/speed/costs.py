@@ -8,12 +8,11 @@ import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import msgspec
 import psutil
 
-T = TypeVar("T")
 CALLS_FOR_P99 = 200
 
 
@@ -56,7 +55,7 @@ class Meter:
         return Cost(cpu, clock, statistics.median(latencies), peak_megabytes(self._pids), p99).per(len(latencies))
 
 
-def time_calls(call: Callable[[T], object], arguments: Sequence[T], *pids: int, clients: int = 1) -> Cost:
+def time_calls[T](call: Callable[[T], object], arguments: Sequence[T], *pids: int, clients: int = 1) -> Cost:
     """The cost of one call. The first argument only warms up, unless it is the only one."""
 
     def timed(argument: T) -> float:
@@ -70,7 +69,7 @@ def time_calls(call: Callable[[T], object], arguments: Sequence[T], *pids: int, 
         return meter.cost(list((threads.map if clients > 1 else map)(timed, arguments[1:] or arguments)))
 
 
-def time_batches(call: Callable[[Sequence[T]], object], items: Sequence[T], size: int, *pids: int) -> Cost:
+def time_batches[T](call: Callable[[Sequence[T]], object], items: Sequence[T], size: int, *pids: int) -> Cost:
     """The cost of one item. Those that do not fill a batch are left out."""
     batches = [items[start : start + size] for start in range(0, len(items) - size + 1, size)]
     return time_calls(call, batches, *pids).per(size)

@@ -1,7 +1,5 @@
 """A trained model. It never changes, and may be used from several threads."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property

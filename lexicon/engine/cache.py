@@ -12,7 +12,6 @@ import zipfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -20,7 +19,6 @@ LIBRARIES = ("jieba", "pypinyin", "opencc", "emoji", "confusable-homoglyphs", "h
 SOURCES = ("tables/*.*", "kernels/layout.py", "kernels/trie.py", "folding.py", "terms.py")
 
 Tables = dict[str, np.ndarray]
-Stored = TypeVar("Stored")
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +43,7 @@ def use_builder(builder: Callable[[], None] | None) -> None:
     _builder = builder
 
 
-def read_or_have_built(read: Callable[[], Stored | None]) -> Stored | None:
+def read_or_have_built[Stored](read: Callable[[], Stored | None]) -> Stored | None:
     """What `read` finds on disk, if need be after the builder has run. None means that the caller must build it."""
     stored, builder = read(), _builder
     if stored is not None or builder is None or _folder is None:

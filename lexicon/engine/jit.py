@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast, overload
+from typing import Any, cast, overload
 
 from numba import njit, typeof
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
@@ -15,15 +15,13 @@ from numba.core.runtime import rtsys
 
 from lexicon.engine.cache import read_or_have_built
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 logger = logging.getLogger(__name__)
 
 
 @overload
-def kernel(function: Function) -> Function: ...
+def kernel[Function: Callable[..., Any]](function: Function) -> Function: ...
 @overload
-def kernel(**options: Any) -> Callable[[Function], Function]: ...
+def kernel[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]: ...
 def kernel(function: Any = None, **options: Any) -> Any:
     """Compile a function that Python calls, and keep the machine code on disk. It runs without the GIL.
 
@@ -39,7 +37,7 @@ def kernel(function: Any = None, **options: Any) -> Any:
     return dispatcher
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels call. It cannot allocate, and so need not count references."""
     return _compile(function, _nrt=False, forceinline=True, no_cpython_wrapper=True)
 
@@ -49,7 +47,7 @@ def _compile(function: Callable[..., Any], **options: Any) -> Any:
     return njit(**options)(function)
 
 
-def unchecked(compiled: Function) -> Function:
+def unchecked[Function: Callable[..., Any]](compiled: Function) -> Function:
     """Call a kernel without checking its arguments, whose types must always be those of the first call.
 
     Numba takes some microseconds to find the type of a named tuple of arrays: as long as a short text takes.

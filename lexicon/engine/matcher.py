@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, starmap
 from operator import attrgetter
-from typing import TypeVar
 
 import msgspec
 
@@ -23,7 +22,6 @@ LITERAL, NOISE, BOUNDARY = KINDS.index("exact"), KINDS.index("noise"), REASONS.i
 BY_SPAN = attrgetter("start", "end", "word")
 
 Objection = tuple[str, str]  # a reason and its detail
-Found = TypeVar("Found", bound=Hit | NearHit)
 
 
 class Match(msgspec.Struct, gc=False):
@@ -153,7 +151,7 @@ def _span_and_kind(text: str, match: Match, meaning: Meaning) -> tuple[int, int,
     return start, end, folding_kind(meaning.word, text[start:end]) if kind == "exact" else kind
 
 
-def _in_order(ranked: list[Found]) -> list[Found]:
+def _in_order[Found: Hit | NearHit](ranked: list[Found]) -> list[Found]:
     """Sort by span, leaving out each that overlaps a better one of the same word."""
     ordered = sorted(ranked, key=BY_SPAN)
     reached: dict[str, int] = {}
@@ -164,7 +162,7 @@ def _in_order(ranked: list[Found]) -> list[Found]:
     return ordered
 
 
-def _apart(ranked: Iterable[Found]) -> Iterator[Found]:
+def _apart[Found: Hit | NearHit](ranked: Iterable[Found]) -> Iterator[Found]:
     covered: dict[str, set[int]] = defaultdict(set)
     for found in ranked:
         span = range(found.start, found.end)

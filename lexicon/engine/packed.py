@@ -7,14 +7,11 @@ none of that goes back to the system.
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
-from typing import Generic, TypeVar
 
 import msgspec
 
-Value = TypeVar("Value")
 
-
-class PackedList(Generic[Value]):
+class PackedList[Value]:
     def __init__(self, values: Iterable[Value], kind: type[Value]) -> None:
         encoder = msgspec.msgpack.Encoder(enc_hook=str.__str__)  # for subclasses of str, which `str` may not convert
         self._decoder = msgspec.msgpack.Decoder(kind)
@@ -27,7 +24,7 @@ class PackedList(Generic[Value]):
         return self._decoder.decode(self._data[self._bounds[index] : self._bounds[index + 1]])
 
 
-class PackedDict(Generic[Value]):
+class PackedDict[Value]:
     def __init__(self, values: Mapping[str, Value], kind: type[Value]) -> None:
         keys = sorted(values, key=hash)
         self._hashes = array("q", map(hash, keys))

@@ -41,7 +41,7 @@ class Snapshot(msgspec.Struct, frozen=True):
         return zlib.compress(msgspec.json.encode(self), level=1)
 
     @classmethod
-    def from_bytes(cls, data: bytes, format_number: int) -> "Snapshot":
+    def from_bytes(cls, data: bytes, format_number: int) -> Snapshot:
         if format_number != FORMAT:
             raise SnapshotError(f"its format is {format_number}, and this release reads format {FORMAT}")
         try:

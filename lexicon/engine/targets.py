@@ -73,7 +73,7 @@ def _pronunciations(word: str, commonest: str) -> Iterable[str]:
     polyphones = _polyphones()
     if polyphones.keys().isdisjoint(word):
         return [commonest]
-    choices = map(polyphones.get, word, commonest)
+    choices = map(polyphones.get, word, commonest, strict=True)
     return map("".join, islice(product(*choices), MOST_PRONUNCIATIONS))
 
 

@@ -1,6 +1,7 @@
 """Changing entries and allowed phrases. Each function publishes at most one version."""
 
 from collections.abc import Iterable, Sequence
+from itertools import batched
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -14,7 +15,7 @@ from lexicon.models import AllowedPhrase, Category, Entry, LexiconVersion
 from lexicon.models.entries import MAX_CATEGORY_LENGTH
 from lexicon.models.versions import Edit
 from lexicon.services.versions import LISTING_COLUMNS, edited_snapshot, editing, read_snapshot
-from menshen.support.database import chunks, insert_rows, stored_now, update_rows
+from menshen.support.database import insert_rows, stored_now, update_rows
 from menshen.support.errors import Refusal
 
 MAX_RULE_WORDS = 200
@@ -95,7 +96,7 @@ def roll_back(version: LexiconVersion, *, author: User | None) -> None:
     with editing(Edit.ROLL_BACK, str(version), author=author):
         changes = list(differences(edited_snapshot(), target))
         removed = [change.before for change in changes if change.after is None]
-        for words in chunks((gone.word for gone in removed if isinstance(gone, Listing)), 2000):
+        for words in batched((gone.word for gone in removed if isinstance(gone, Listing)), 2000):
             Entry.objects.filter(folded__in=map(fold_text, words)).delete()
         AllowedPhrase.objects.filter(phrase__in=[gone for gone in removed if isinstance(gone, str)]).delete()
         put_entries([change.after for change in changes if isinstance(change.after, Listing)])
@@ -106,7 +107,7 @@ def put_entries(entries: Sequence[Listing]) -> None:
     """Write checked entries over those with the same folded word, or as new ones. Call it inside `editing`."""
     Category.objects.bulk_create([Category(code=code) for code in {e.category for e in entries}], ignore_conflicts=True)
     now = stored_now()
-    for chunk in chunks(entries, 2000):
+    for chunk in batched(entries, 2000):
         rows = {fold_text(entry.word): _row(entry) for entry in chunk}
         listed = dict(Entry.objects.filter(folded__in=rows).values_list("folded", "pk"))
         update_rows(Entry, LISTING_COLUMNS, [(*rows[folded], pk) for folded, pk in listed.items()])

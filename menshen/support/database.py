@@ -6,24 +6,16 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cache
-from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, InterfaceError, connection, connections, models, transaction
 from django.utils import timezone
 
-T = TypeVar("T")
 DATABASE_ERRORS = (DatabaseError, InterfaceError)
 LONG_LOG_PAGES = 4000
 CHECKPOINT_TRIES = 20
 _turn = threading.Lock()
-
-
-def chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while chunk := list(islice(remaining, size)):
-        yield chunk
 
 
 def lock(name: str) -> None:

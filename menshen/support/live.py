@@ -4,7 +4,6 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from django.db import connection
 
@@ -12,11 +11,9 @@ from menshen.support.memory import release_free_memory
 
 logger = logging.getLogger(__name__)
 CHECK_SECONDS = 0.5
-Pointer = TypeVar("Pointer")
-Value = TypeVar("Value")
 
 
-class Live(Generic[Pointer, Value]):
+class Live[Pointer, Value]:
     """`read_pointer` is a cheap query; `build` runs only when its answer changes."""
 
     def __init__(self, name: str, read_pointer: Callable[[], Pointer], build: Callable[[Pointer], Value]) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from django.http import HttpResponse
@@ -14,7 +14,6 @@ MAX_BODY_BYTES = 32 * 2**20
 MAX_NESTING = 32
 MAX_VALUES = 50_000
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
-T = TypeVar("T")
 _CONTAINERS = (dict, list)
 _encode = msgspec.json.Encoder().encode
 
@@ -38,7 +37,7 @@ def read_bytes(request: Request) -> bytes:
     return body
 
 
-def read_json(request: Request, shape: type[T]) -> T:
+def read_json[T](request: Request, shape: type[T]) -> T:
     if request._request.content_type != "application/json":
         raise Refusal("Send the header Content-Type: application/json.", code="unsupported_media_type")
     body = read_bytes(request)
@@ -57,7 +56,7 @@ def read_json(request: Request, shape: type[T]) -> T:
     return _convert(value, shape, strict=True)
 
 
-def read_query(request: Request, shape: type[T]) -> T:
+def read_query[T](request: Request, shape: type[T]) -> T:
     return _convert(request.query_params.dict(), shape, strict=False)
 
 
@@ -81,7 +80,7 @@ def _nests_deeper(value: Any, levels: int) -> bool:
     return True
 
 
-def _convert(value: Any, shape: type[T], *, strict: bool) -> T:
+def _convert[T](value: Any, shape: type[T], *, strict: bool) -> T:
     try:
         return msgspec.convert(value, shape, strict=strict)
     except UnicodeEncodeError:

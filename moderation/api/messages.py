@@ -109,7 +109,7 @@ class OwnMessageView(KeyView):
         """The client's own message. Another client's is as absent as one that never was."""
         try:
             message = Message.objects.get(pk=UUID(message_id), client=self.grant.client_id)
-        except (ValueError, Message.DoesNotExist):
+        except ValueError, Message.DoesNotExist:
             raise Refusal("There is no such message.", code="not_found") from None
         self.check_scene(message.scene_id)
         return message

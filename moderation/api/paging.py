@@ -1,6 +1,6 @@
 """Lists go by id, with a cursor, so that a client neither skips nor repeats an item while the list changes."""
 
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import msgspec
 from django.db.models import Model, QuerySet
@@ -8,7 +8,6 @@ from django.db.models import Model, QuerySet
 from menshen.support.errors import Refusal
 
 LARGEST_ID = 2**63 - 1
-Row = TypeVar("Row", bound=Model)
 
 
 class Cursor(msgspec.Struct, forbid_unknown_fields=True):
@@ -16,14 +15,14 @@ class Cursor(msgspec.Struct, forbid_unknown_fields=True):
     limit: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 100
 
 
-def read_page(rows: QuerySet[Row], cursor: Cursor) -> tuple[list[Row], int, bool]:
+def read_page[Row: Model](rows: QuerySet[Row], cursor: Cursor) -> tuple[list[Row], int, bool]:
     """The rows, the cursor to ask with next, and whether more are there already."""
     found = list(rows.filter(pk__gt=cursor.after).order_by("pk")[: cursor.limit + 1])
     page = found[: cursor.limit]
     return page, page[-1].pk if page else cursor.after, len(found) > len(page)
 
 
-def read_one(rows: QuerySet[Row], pk: int) -> Row:
+def read_one[Row: Model](rows: QuerySet[Row], pk: int) -> Row:
     if (found := rows.filter(pk=pk).first()) is None:
         raise Refusal(f"There is no such {rows.model._meta.model_name}.", code="not_found")
     return found

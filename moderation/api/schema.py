@@ -1,7 +1,7 @@
 """Teaches drf-spectacular the msgspec types that the views read and write, so the OpenAPI file cannot drift."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import msgspec
 from drf_spectacular.extensions import OpenApiSerializerExtension
@@ -12,7 +12,6 @@ from drf_spectacular.utils import OpenApiParameter, OpenApiRequest, OpenApiRespo
 from moderation.api.base import KeyView
 from moderation.api.errors import Failure
 
-Method = TypeVar("Method", bound=Callable[..., Any])
 REFERENCE = "#/components/schemas/{name}"
 
 
@@ -51,7 +50,7 @@ class StructSchema(AutoSchema):
         return [type(self.view).__module__.rpartition(".")[2]]
 
 
-def operation(
+def operation[Method: Callable[..., Any]](
     *, body: type | None = None, query: type[msgspec.Struct] | None = None, returns: type | None, status: int = 200
 ) -> Callable[[Method], Method]:
     """Describe a view's method. The first sentence of its docstring is the summary."""

@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate, islice
-from typing import ParamSpec, TypeVar
 
 from django.db import InterfaceError, OperationalError, close_old_connections
 
@@ -21,8 +20,6 @@ logger = logging.getLogger(__name__)
 BATCH_MAILS = 64
 BATCH_BYTES = 2**21  # a larger mail is a batch of its own
 STOP_SECONDS = 10  # for the last replies; service managers soon lose patience
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 _thread = ThreadPoolExecutor(1, "judge")
 
 
@@ -100,7 +97,9 @@ class Judge:
         return filter_mails([Received(job.spool.read(), job.envelope) for job in batch], MailOptions(self.scene))
 
 
-async def in_thread(work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+async def in_thread[**Arguments, Result](
+    work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+) -> Result:
     """Run a service. Any failure but a ProtocolError is logged, and raised as Unavailable."""
 
     def run() -> Result:

@@ -38,7 +38,7 @@ async def listen(converse: Conversation, host: str, port: int) -> asyncio.Server
                 await converse(reader, writer)
         except (ProtocolError, TimeoutError) as error:
             logger.warning("Closed a connection: %s", str(error) or "it took too long")
-        except (asyncio.IncompleteReadError, ConnectionError, asyncio.CancelledError):
+        except asyncio.IncompleteReadError, ConnectionError, asyncio.CancelledError:
             pass  # the client left, or this process is stopping
         finally:
             writer.transport.abort()  # a polite close would wait for ever on a client that does not read

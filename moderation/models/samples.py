@@ -26,11 +26,11 @@ class SampleImport(models.Model):
 
 
 class SampleQuerySet(models.QuerySet["Sample"]):
-    def visible(self) -> "SampleQuerySet":
+    def visible(self) -> SampleQuerySet:
         staged = SampleImport.objects.filter(finished_at=None)
         return self.filter(Q(batch=None) | ~Q(batch__in=staged))
 
-    def with_content(self) -> "SampleQuerySet":
+    def with_content(self) -> SampleQuerySet:
         """Adds `content`: the text, wherever it is stored."""
         return self.annotate(content=Coalesce("message__text", "text"))
 

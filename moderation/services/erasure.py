@@ -1,12 +1,13 @@
 """Erasing messages: the text, the author, and all that was made from them. That a verdict was given remains."""
 
+from itertools import batched
 from uuid import UUID
 
 import msgspec
 from django.db import transaction
 from django.db.models import QuerySet
 
-from menshen.support.database import chunks, forget_overwritten
+from menshen.support.database import forget_overwritten
 from moderation.models import EntryHit, MailRecord, Message, Sample, Status
 from moderation.services import queue
 from moderation.services.decisions import lock_decisions
@@ -15,7 +16,7 @@ from moderation.services.samples import note_erasure
 
 def erase_messages(messages: QuerySet[Message]) -> int:
     ids = list(messages.filter(erased=False).values_list("pk", flat=True))
-    for chunk in chunks(ids, 200):
+    for chunk in batched(ids, 200):
         _erase(chunk)
     if ids:
         forget_overwritten()

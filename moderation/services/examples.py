@@ -1,12 +1,13 @@
 """The texts that candidates point to, cut down to the part that matters."""
 
 from collections.abc import Sequence
+from itertools import batched
 from typing import NamedTuple
 
 from lexicon.engine import Matcher, Term
 from lexicon.models import Candidate
 from lexicon.services.candidates import withdraw_candidates
-from menshen.support.database import chunks, forget_overwritten
+from menshen.support.database import forget_overwritten
 from moderation.engine.backtest import Example, excerpt
 from moderation.models import Label, Message, Sample
 
@@ -54,7 +55,7 @@ def withdraw_erased_candidates() -> None:
     """A candidate quotes its examples, so a pending one goes when the last of them is erased."""
     pending = Candidate.objects.filter(state=Candidate.State.PENDING)
     erased = []
-    for rows in chunks(list(pending.values_list("pk", "example_samples", "example_messages")), 500):
+    for rows in batched(list(pending.values_list("pk", "example_samples", "example_messages")), 500):
         samples = Sample.objects.filter(pk__in={pk for row in rows for pk in row[1]})
         messages = Message.objects.filter(pk__in={pk for row in rows for pk in row[2]}, erased=False)
         left = {*samples.values_list("pk", flat=True), *(pk.hex for pk in messages.values_list("pk", flat=True))}

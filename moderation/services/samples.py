@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import batched
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from django.db import transaction
 from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet
 from django.utils import timezone
 
-from menshen.support.database import chunks, forget_overwritten
+from menshen.support.database import forget_overwritten
 from menshen.support.errors import Refusal
 from moderation.engine.text import digest
 from moderation.models import Sample, Scene
@@ -119,7 +120,7 @@ def relabel_sample(
 def delete_samples(samples: QuerySet[Sample], *, among: QuerySet[Sample] | None = None) -> None:
     """Delete them with every copy of their texts in their scenes. The next training unlearns them and goes live."""
     for scene in set(samples.order_by().values_list("scene", flat=True).distinct()):
-        for digests in chunks(list(samples.filter(scene=scene).values_list("digest", flat=True)), 2000):
+        for digests in batched(list(samples.filter(scene=scene).values_list("digest", flat=True)), 2000):
             with transaction.atomic():
                 lock_decisions()
                 Sample.objects.filter(pk__in=_copies(scene, digests, among)).delete()

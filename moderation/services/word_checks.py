@@ -1,6 +1,7 @@
 """Checking words against the scenes, the samples and the reviewers' decisions."""
 
 from collections.abc import Iterable, Sequence
+from itertools import batched
 from typing import NamedTuple
 
 from django.db.models import Count, IntegerField, OuterRef, QuerySet, Subquery
@@ -12,7 +13,6 @@ from lexicon.engine.snapshot import Listing
 from lexicon.models import Entry
 from lexicon.services.imports import Plan, plan_import
 from lexicon.services.versions import allowed_phrases
-from menshen.support.database import chunks
 from menshen.support.errors import Refusal
 from moderation.engine.backtest import Backtest, backtest
 from moderation.models import EntryHit, Scene
@@ -27,7 +27,7 @@ class CheckedImport(NamedTuple):
 
 def backtest_entries(entries: Sequence[Listing]) -> Backtest:
     samples = ((sample.text, sample.is_spam, sample.scene) for sample in current_samples()) if entries else ()
-    return backtest(entries, allowed_phrases(), chunks(samples, 1000))
+    return backtest(entries, allowed_phrases(), batched(samples, 1000))
 
 
 def check_import(rows: Sequence[WordRow]) -> CheckedImport:

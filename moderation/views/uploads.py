@@ -63,7 +63,7 @@ class Previewed(msgspec.Struct):
         return signing.Signer(salt=__name__).sign(base64.urlsafe_b64encode(packed).decode())
 
     @classmethod
-    def unseal(cls, sealed: str) -> "Previewed":
+    def unseal(cls, sealed: str) -> Previewed:
         packed = base64.urlsafe_b64decode(signing.Signer(salt=__name__).unsign(sealed))
         return msgspec.json.decode(zlib.decompress(packed), type=cls)
 

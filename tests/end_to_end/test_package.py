@@ -96,18 +96,18 @@ def do_the_main_job(site, page):
     assert "Traceback" not in site.log and "current folder" not in site.log
 
 
-def test_the_first_start_from_a_git_url_on_python_3_13(dist, installation, page, tmp_path):
-    installation.program = [install_package(f"git+{ROOT.as_uri()}", "3.13", tmp_path)]
+def test_the_first_start_from_a_git_url_on_python_3_15(dist, installation, page, tmp_path):
+    installation.program = [install_package(f"git+{ROOT.as_uri()}", "3.15", tmp_path)]
     (installation.home / "cache").unlink()
     do_the_main_job(installation, page)
 
 
-def test_the_wheel_on_python_3_11(dist, installation, page, tmp_path):
-    installation.program = [install_package(next(dist.glob("*.whl")), "3.11", tmp_path)]
+def test_the_wheel_on_python_3_14(dist, installation, page, tmp_path):
+    installation.program = [install_package(next(dist.glob("*.whl")), "3.14", tmp_path)]
     # The test above compiles from nothing. This one saves a minute: Numba checks that its files fit the source.
     for package in PACKAGES:
-        for compiled in (ROOT / package).rglob("*.py311*.nb[ic]"):
-            copy = tmp_path / "lib/python3.11/site-packages" / compiled.relative_to(ROOT)
+        for compiled in (ROOT / package).rglob("*.py314*.nb[ic]"):
+            copy = tmp_path / "lib/python3.14/site-packages" / compiled.relative_to(ROOT)
             copy.parent.mkdir(exist_ok=True)
             shutil.copy(compiled, copy)
     do_the_main_job(installation, page)

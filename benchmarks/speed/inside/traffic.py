@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from datetime import timedelta
+from itertools import batched
 
 from django.contrib.auth.models import User
 from django.db import connection, transaction
@@ -11,7 +12,7 @@ from django.utils import timezone
 
 from benchmarks.speed.costs import Cost, Meter
 from benchmarks.speed.inputs import Inputs
-from menshen.support.database import chunks, insert_rows
+from menshen.support.database import insert_rows
 from moderation.demo.past import store_at
 from moderation.engine.text import digest, storable
 from moderation.engine.verdict import Verdict
@@ -47,7 +48,7 @@ def fill(inputs: Inputs) -> Cost:
 def _by_action(texts: list[str]) -> dict[str, list[tuple[str, str, Verdict]]]:
     """Each text is judged once, and then arrives many times."""
     pools, served = defaultdict(list), served_scene(DEFAULT_SCENE)
-    for some in chunks(texts, BATCH):
+    for some in batched(texts, BATCH):
         for text, verdict in zip(some, judge(some, [], [served] * len(some)), strict=True):
             pools[str(verdict.action)].append((text, digest(text), verdict))
     return pools

@@ -67,7 +67,7 @@ def fit_linear(
         svm = fit_once(variances)
         return fit_once(np.sqrt(variances * np.abs(svm.weights))) if learner.refits else svm
 
-    svms = map(fit, recipe, all_scales, LENGTH_POWERS)
+    svms = map(fit, recipe, all_scales, LENGTH_POWERS, strict=True)
     svm_weights, biases, typical_sizes = map(np.array, zip(*svms, strict=True))
     return Linear(corpus.keys, counts.astype(np.uint32), totals, svm_weights.astype(np.float16), biases, typical_sizes)
 

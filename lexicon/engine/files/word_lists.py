@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 from tempfile import TemporaryDirectory
-from typing import IO, Any, Literal, TypeVar
+from typing import IO, Any, Literal
 
 from lexicon.engine.files import word_cells
 from lexicon.engine.files.columns import as_text, is_blank, plain
@@ -22,8 +22,6 @@ from lexicon.engine.terms import UNSTORABLE
 MAX_FILE_BYTES = 32 * 2**20  # after gunzipping
 MAX_WORDS = 500_000
 _CHUNK_BYTES = 2**16
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +95,7 @@ class _RowReader:
             return tuple(filter(None, map(self._text, value)))
         return () if value == NOTHING else word_cells.read_items(self._text(value), LIST_SEPARATORS)
 
-    def _keyword(self, name: str, value: object, meanings: Mapping[str, T], choices: str) -> T:
+    def _keyword[T](self, name: str, value: object, meanings: Mapping[str, T], choices: str) -> T:
         if (meaning := meanings.get(plain(value))) is None:
             raise InputError(f"{self.where}: {name} is {quoted(value)}; write {choices}")
         return meaning

@@ -68,7 +68,9 @@ class DisguiseFinder:
                 yield Disguise(term, "sounds_like")
         for first_sound in sorted({sound_of(first) for first in (pieces[0], *self._resembled[pieces[0]])}):
             for term in self._terms_by_first_sound[first_sound]:
-                if len(self._listed[term]) == len(pieces) and all(map(self._may_stand_for, pieces, self._listed[term])):
+                if len(self._listed[term]) == len(pieces) and all(
+                    map(self._may_stand_for, pieces, self._listed[term], strict=True)
+                ):
                     yield Disguise(term, "looks_like")
 
     def _may_be_chance(self, pieces: list[str], listed: list[str]) -> bool:

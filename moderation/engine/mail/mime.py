@@ -42,7 +42,7 @@ class Part:
     charset: str
     encoding: str
     body: memoryview
-    children: list["Part"] = field(default_factory=list)
+    children: list[Part] = field(default_factory=list)
 
     def header(self, name: bytes) -> bytes:
         return self.headers.get(name, b"")

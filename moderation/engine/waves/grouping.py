@@ -5,7 +5,6 @@ import zlib
 from collections.abc import Hashable, Sequence
 from functools import cache
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 
@@ -19,7 +18,6 @@ KEYS = 12  # each of two MinHashes, so texts that are half alike share one 97 ti
 WORD = re.compile(r"[a-z]+|[^\W\d_]")
 _SEEDS = np.random.RandomState(0).randint(0, 2**32, (2 * KEYS, 1), np.uint32) | 1
 
-Wave = TypeVar("Wave", bound=Hashable)
 Outline = frozenset[int]
 
 
@@ -41,7 +39,9 @@ def keys_of(outline: Outline, scene: str) -> list[int]:
     return (hashes * _SEEDS).min(axis=1).astype("<u4").view("<i8").tolist()
 
 
-def join_wave(own: Wave, outline: Outline, keys: Sequence[int], firsts: dict[int, tuple[Wave, Outline]]) -> Wave:
+def join_wave[Wave: Hashable](
+    own: Wave, outline: Outline, keys: Sequence[int], firsts: dict[int, tuple[Wave, Outline]]
+) -> Wave:
     """The wave whose first text is most like this one. If none is, the text starts `own` and enters `firsts`."""
     near = dict(firsts[key] for key in keys if key in firsts)
     likeness = {wave: similarity(outline, first) for wave, first in near.items()}

@@ -1,18 +1,15 @@
 """How much of a wave one screen shows, and so one decision clears."""
 
-from typing import TypeVar
-
 from moderation.engine.waves.grouping import MAX_LENGTH
 
 MAX_MEMBERS = 200  # besides the first
 MAX_ROWS = 30  # equal texts share one
 MAX_CHARACTERS = 100_000
 
-Id = TypeVar("Id")
-Member = tuple[Id, str, int]  # with its text's digest and length
+type Member[Id] = tuple[Id, str, int]  # with its text's digest and length
 
 
-def fill_screen(first: Member[Id], *others: Member[Id]) -> list[Id]:
+def fill_screen[Id](first: Member[Id], *others: Member[Id]) -> list[Id]:
     """Those of `others` that fit beside `first`. Of texts too long to compare, only its equals do."""
     _, first_digest, first_length = first
     digests: set[str] = set()

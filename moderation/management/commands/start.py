@@ -100,5 +100,5 @@ def _answers(port: int) -> bool:
         with closing(HTTPConnection(HOST, port, timeout=1)) as web:
             web.request("GET", "/healthz")
             return web.getresponse().status == 200
-    except (OSError, HTTPException):
+    except OSError, HTTPException:
         return False

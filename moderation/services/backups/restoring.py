@@ -104,7 +104,7 @@ def _load(archive: ZipFile, manifest: Manifest, tables: dict[str, Table], progre
                 for position, field in enumerate(fields if must_fit else ()):
                     given, columns[position] = columns[position], fitted(field, columns[position])
                     if columns[position] is not given:
-                        changed[f"{name}.{field.column}"] += sum(map(ne, given, columns[position]))
+                        changed[f"{name}.{field.column}"] += sum(map(ne, given, columns[position], strict=True))
                 database.load(name, stored.columns, columns)
                 loaded += len(rows)
                 progress(loaded / manifest.rows, name)

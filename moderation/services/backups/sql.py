@@ -18,7 +18,7 @@ SQLITE_CACHE_KILOBYTES = 64_000
 class Sqlite:
     begin_snapshot = "BEGIN DEFERRED"  # Django's transactions are IMMEDIATE, and would stop every writer
 
-    def read(self, table: Table) -> Generator[Row, None, None]:
+    def read(self, table: Table) -> Generator[Row]:
         # Damage can turn bytes into text, which must not spoil the whole backup.
         columns = (
             f"CAST({quoted(column)} AS BLOB)" if isinstance(field, BinaryField) else quoted(column)
@@ -69,7 +69,7 @@ class Sqlite:
 class Postgres:
     begin_snapshot = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL statement_timeout = 0"
 
-    def read(self, table: Table) -> Generator[Row, None, None]:
+    def read(self, table: Table) -> Generator[Row]:
         with connection.cursor() as cursor, connection.wrap_database_errors:
             yield from cursor.stream(f"SELECT {quoted(*fields_of(table))} FROM {quoted(_name(table))}")
 

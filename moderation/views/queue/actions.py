@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 from uuid import UUID
 
 import msgspec
@@ -24,7 +24,6 @@ from moderation.views.queue.page import PERMISSION
 
 MAX_SKIPPED = 1000  # the script keeps no more
 Code = Annotated[str, msgspec.Meta(max_length=MAX_CATEGORY_LENGTH, pattern=r"^[^\x00]*$")]
-Body = TypeVar("Body")
 
 
 class Seat(msgspec.Struct):
@@ -59,7 +58,7 @@ class Proposal(msgspec.Struct):
     category: Code = ""
 
 
-def takes(body_type: type[Body]) -> Callable[[Callable[[Body, User], dict[str, Any]]], View]:
+def takes[Body](body_type: type[Body]) -> Callable[[Callable[[Body, User], dict[str, Any]]], View]:
     """Make a guarded JSON view of a function of the request's body and the reviewer."""
 
     def decorate(act: Callable[[Body, User], dict[str, Any]]) -> View:

@@ -53,7 +53,7 @@ def test_kernel_is_compiled_only_when_new_damaged_or_stale(run, tmp_path):
 def test_code_from_before_an_upgrade_is_neither_used_nor_kept(run, tmp_path):
     run()
     [index] = tmp_path.glob("code/*/*.nbi")
-    index.with_name("caller.renamed-7.py311.1.nbc").touch()
+    index.with_name("caller.renamed-7.py314.1.nbc").touch()
     (tmp_path / "engine/constants.py").write_text("FACTOR = 7")
     assert run() == ["42", "True"]
     assert sorted(file.suffix for file in index.parent.iterdir()) == [".nbc", ".nbi"]
