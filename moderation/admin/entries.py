@@ -2,7 +2,7 @@ from typing import Any, Literal
 
 from django import forms
 from django.contrib import admin, messages
-from django.contrib.admin.options import IncorrectLookupParameters
+from django.contrib.admin.options import Action, ActionLocation, IncorrectLookupParameters
 from django.core.exceptions import BadRequest
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -86,8 +86,10 @@ class EntryAdmin(ModelAdmin):
             *super().get_urls(),
         ]
 
-    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
-        actions = super().get_actions(request)
+    def get_actions(
+        self, request: HttpRequest, action_location: ActionLocation = ActionLocation.CHANGE_LIST
+    ) -> dict[str, Action]:
+        actions = super().get_actions(request, action_location)
         actions.pop("delete_selected", None)
         if actions and self.has_change_permission(request):
             changes: list[tuple[Any, dict[str, Any]]] = [
@@ -98,8 +100,8 @@ class EntryAdmin(ModelAdmin):
                 (_("Match disguises too"), {"exact": False}),
                 *((_("Set category: %s") % known, {"category": known.code}) for known in Category.objects.all()),
             ]
-            setters = dict(_setter(str(label), fields) for label, fields in changes)
-            actions = setters | actions
+            setters = [_setter(str(label), fields) for label, fields in changes]
+            actions = {setter.name: setter for setter in setters} | actions
         return actions
 
     @admin.action(description=_("Delete (a rollback brings them back)"), permissions=["delete"])
@@ -151,12 +153,11 @@ class EntryAdmin(ModelAdmin):
         return f"{entry.overturned} / {reviewed} ({entry.overturned / reviewed:.0%})" if reviewed else "—"
 
 
-def _setter(label: str, fields: dict[str, Any]) -> tuple[str, tuple[Any, str, str]]:
-    """A bulk action in the form that `get_actions` returns."""
-
+def _setter(label: str, fields: dict[str, Any]) -> Action:
     def set_fields(model_admin: ModelAdmin, request: HttpRequest, queryset: QuerySet[Entry]) -> None:
         count = update_entries(queryset, author=signed_in(request), **fields)
         messages.success(request, _("Entries changed: %(count)s.") % {"count": count})
 
     name = "_".join(f"set_{field}_{value}" for field, value in fields.items())
-    return name, (set_fields, name, label.replace("%", "%%"))  # Django formats the label
+    label = label.replace("%", "%%")  # Django formats it
+    return Action(set_fields, name, label, label, [ActionLocation.CHANGE_LIST])

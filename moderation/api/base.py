@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 from rest_framework.exceptions import Throttled
 from rest_framework.request import Request
@@ -11,7 +11,6 @@ from rest_framework.views import APIView
 
 from menshen.support.errors import Refusal
 from moderation.api.codec import Json
-from moderation.api.paging import Row
 from moderation.models import DEFAULT_SCENE, Scope
 from moderation.services.keys import Grant, find_grant, seconds_until_allowed
 from moderation.services.messages import ItemRefusal, Submission
@@ -48,7 +47,7 @@ class KeyView(APIView):
         """For clients that cannot name a scene: `default`, or else the first one that the key may use."""
         return DEFAULT_SCENE if DEFAULT_SCENE in (self.grant.scenes or [DEFAULT_SCENE]) else self.grant.scenes[0]
 
-    def in_scenes(self, rows: QuerySet[Row], field: str = "scene") -> QuerySet[Row]:
+    def in_scenes[Row: Model](self, rows: QuerySet[Row], field: str = "scene") -> QuerySet[Row]:
         return rows.filter(**{f"{field}__in": self.grant.scenes}) if self.grant.scenes else rows
 
     def check_scenes(self, submissions: Sequence[Submission]) -> None:

@@ -24,7 +24,7 @@ def erase_messages(messages: QuerySet[Message]) -> int:
 
 
 @transaction.atomic
-def _erase(ids: list[UUID]) -> None:
+def _erase(ids: tuple[UUID, ...]) -> None:
     lock_decisions()
     messages = list(Message.objects.filter(pk__in=ids).order_by("pk").select_for_update().only("verdict_json"))
     for message in messages:

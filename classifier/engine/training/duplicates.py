@@ -26,7 +26,7 @@ class Grouping:
 def group_texts(texts: Sequence[str]) -> Grouping:
     """Group by MinHash over short runs of folded letters or digits. The order of the texts does not matter."""
     letters = alphabet()
-    seeds = np.random.RandomState(0).randint(0, 2**32, BANDS * HASHES_PER_BAND, np.uint32) | 1
+    seeds = np.random.RandomState(0).randint(0, 2**32, BANDS * HASHES_PER_BAND, dtype=np.uint32) | 1
     fingerprints = np.empty(len(texts), np.uint64)
     signatures = np.full((len(texts), len(seeds)), 2**32 - 1, np.uint32)
     for start in range(0, len(texts), TEXTS_AT_ONCE):

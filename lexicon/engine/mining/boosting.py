@@ -35,7 +35,7 @@ class Model:
     """
 
     def __init__(self, table: np.ndarray, labels: np.ndarray, weights: np.ndarray, settings: dict[str, Any]) -> None:
-        self._linear = LogisticRegression(C=0.03, solver="newton-cholesky").fit(table, labels, weights)
+        self._linear = LogisticRegression(alpha=33, solver="newton-cholesky").fit(table, labels, weights)
         self.training_rows = self.rows(table, labels, weights)
         self.booster = xgboost.Booster({**METHOD, **settings}, [self.training_rows])
 

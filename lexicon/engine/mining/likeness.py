@@ -30,7 +30,7 @@ def spelling_likeness(
     likeness = np.zeros(table.shape[0])
     for held_out in range(FOLDS):
         train = teaches & (fold != held_out)
-        model = LogisticRegression(C=0.5, class_weight={False: 1, True: 5}, solver="liblinear", random_state=0)
+        model = LogisticRegression(alpha=2, class_weight={False: 1, True: 5}, solver="newton-cg")
         likeness[fold == held_out] = model.fit(table[train], is_listed[train]).decision_function(
             table[fold == held_out]
         )

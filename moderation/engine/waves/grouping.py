@@ -16,7 +16,7 @@ MIN_SIMILARITY = 0.4
 MIN_PAIRS = 6  # a shorter text turns on one word, so it joins only its equals
 KEYS = 12  # each of two MinHashes, so texts that are half alike share one 97 times in 100
 WORD = re.compile(r"[a-z]+|[^\W\d_]")
-_SEEDS = np.random.RandomState(0).randint(0, 2**32, (2 * KEYS, 1), np.uint32) | 1
+_SEEDS = np.random.RandomState(0).randint(0, 2**32, (2 * KEYS, 1), dtype=np.uint32) | 1
 
 Outline = frozenset[int]
 
