@@ -1,7 +1,7 @@
 """Reading samples for learning, correcting them and deleting them."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import batched
@@ -132,7 +132,7 @@ def note_erasure(scenes: list[str]) -> None:
     Scene.objects.filter(slug__in=scenes).update(samples_erased_at=timezone.now())
 
 
-def _copies(scene: str, digests: tuple[str, ...], among: QuerySet[Sample] | None) -> list[int]:
+def _copies(scene: str, digests: Sequence[str], among: QuerySet[Sample] | None) -> list[int]:
     """The samples with these texts in the scene, of those that the caller may touch."""
     samples = Sample.objects.all() if among is None else among
     return [pk for pk, slug in samples.filter(digest__in=digests).values_list("pk", "scene") if slug == scene]
