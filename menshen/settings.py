@@ -115,7 +115,8 @@ SECURE_CSP = {
     "connect-src": [CSP.SELF],
     "form-action": [CSP.SELF],
     "base-uri": [CSP.NONE],
-    "frame-ancestors": [CSP.NONE],
+    "frame-src": [CSP.SELF],  # the theme's dialogs, as for a new category
+    "frame-ancestors": [CSP.SELF],
 }
 
 AUTHENTICATION_BACKENDS = ["menshen.lockout.LockoutBackend", "django.contrib.auth.backends.ModelBackend"]

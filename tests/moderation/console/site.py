@@ -71,7 +71,7 @@ def furnish(list_word, number=0):
     raw = f"From: {mark}\nSubject: {mark}\nContent-Type: text/plain; charset=utf-8\n\n香烟 {mark}".encode()
     filter_mail(raw, MailOptions(scene="mail"), envelope=Envelope(Address(mark), [Address(mark)], "192.0.2.1"))
     waiting = api.moderate(f"香烟 {mark} 很多", author=mark)["id"]
-    api.send(f"/api/v1/messages/{waiting}/reports", {"note": mark})
+    assert api.send(f"/api/v1/messages/{waiting}/reports", {"reason": mark}).status_code == 200
     decided = api.moderate(f"{mark} 香烟", author=mark, client_id=mark)["id"]
     decide(decided, "block", category=mark, reviewer=reviewer)
     propose("word", f"{mark}c", category=mark, message_id=decided, author=reviewer)
