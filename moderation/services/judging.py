@@ -51,9 +51,9 @@ def _rulings(digests: Sequence[str]) -> Rulings:
     with connection.cursor() as cursor:
         cursor.execute(
             f"SELECT scene_id, digest, decided_action, decided_category, decided_at FROM {Message._meta.db_table}"
-            f" WHERE decided_at IS NOT NULL AND NOT expired AND digest IN ({', '.join(['%s'] * len(digests))})"
+            f" WHERE decided_at IS NOT NULL AND expired = %s AND digest IN ({', '.join(['%s'] * len(digests))})"
             " ORDER BY decided_at",
-            list(digests),
+            [False, *digests],  # spelled as Django spells the index, or SQLite would not use it
         )
         for scene, digest, action, category, at in cursor.fetchall():
             decided_at = at if at.tzinfo else at.replace(tzinfo=UTC)
