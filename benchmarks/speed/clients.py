@@ -19,7 +19,7 @@ from benchmarks.installation import MANAGE, Listener
 from benchmarks.speed.costs import Cost, Meter
 from benchmarks.speed.site import Site
 
-SCAN_BATCH = 1000
+SCAN_BATCH = 4000  # as in `moderation.services.scanning`, which cannot be imported without a site
 HEADER = re.compile(rb"^([!-9;-~]+):(.*(?:\n[ \t].*)*)", re.MULTILINE)
 BARE_VIEW = [sys.executable, "-m", "granian", "--interface=wsgi", "--blocking-threads=8", "--log-level=error"]
 BARE_VIEW += ["benchmarks.speed.bare_view:application"]

@@ -33,7 +33,7 @@ def _in_bulk(site: Site) -> Iterator[Row]:
 
 def _over_sockets(site: Site) -> Iterator[Row]:
     """Each mail has a connection of its own, but over HTTP, and its verdict is stored before the answer."""
-    with site.listening(*MANAGE, "spamd") as spamd, site.listening(*MANAGE, "milter") as milter, serving(site) as web:
+    with site.listening(*MANAGE, "spamd") as spamd, site.listening(*MANAGE, "milter") as milter:
         for language, corpus in CORPORA.items():
             mails = site.inputs.read_mails(corpus)[: site.size.calls]
             peer = {"bogofilter, a process each": peers.bogofilter_each(site.folder, mails[:BOGOFILTER_PROCESSES])}
@@ -41,8 +41,9 @@ def _over_sockets(site: Site) -> Iterator[Row]:
                 for clients in CLIENTS:
                     cost = time_calls(partial(ask, listener.port), mails, listener.pid, clients=clients)
                     yield Row(f"{name}, {language}, {clients} at a time", "mail", cost, peer)
-            post = partial(web.request, "/api/v1/moderate?scene=mail", content_type="message/rfc822")
-            yield Row(f"HTTP, {language}", "mail", time_calls(post, mails, web.pid), peer)
+            with serving(site) as web:  # afresh, since the server closes a connection that has been idle
+                post = partial(web.request, "/api/v1/moderate?scene=mail", content_type="message/rfc822")
+                yield Row(f"HTTP, {language}", "mail", time_calls(post, mails, web.pid), peer)
 
 
 def _train_both(site: Site) -> Cost:

@@ -9,7 +9,7 @@ from moderation.engine.verdict import Verdict
 from moderation.services.judging import judge
 from moderation.services.scenes import ServedScene
 
-BATCH_RECORDS = 1000
+BATCH_RECORDS = 4000  # each batch must first fetch the tables into the processor's cache
 
 
 def scan(
