@@ -46,7 +46,9 @@ def main() -> None:
         demo = Installation(Path(folder))
         try:
             demo.start("--demo")
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            browser = playwright.chromium.launch(
+                executable_path=shutil.which("chromium") or shutil.which("chromium-headless-shell")
+            )
             page = browser.new_page(locale=language, viewport={"width": 1280, "height": 820})
             demo.sign_in(page)
             take_pictures(page, demo.url, language)
