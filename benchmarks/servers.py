@@ -15,6 +15,8 @@ from typing import Any, Self
 import psycopg
 import redis
 
+CHROMIUM = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+
 
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as server:
@@ -36,10 +38,11 @@ def wait_for[T](condition: Callable[[], T | None], seconds: float = 60, *, pause
     return value
 
 
-def find_program(name: str) -> str | None:
-    """Its path. Debian keeps servers out of a user's PATH."""
+def find_program(*names: str) -> str | None:
+    """The path of the first that there is. Debian keeps servers out of a user's PATH."""
     postgres = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)
-    return shutil.which(name, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin", *postgres]))
+    folders = os.pathsep.join([os.environ["PATH"], "/usr/sbin", *postgres])
+    return next(filter(None, (shutil.which(name, path=folders) for name in names)), None)
 
 
 class Server:

@@ -6,13 +6,13 @@ python -m docs.take_screenshots [--language zh-hans]
 import argparse
 import io
 import os
-import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
+from benchmarks.servers import CHROMIUM, find_program
 from tests.installation import Installation
 
 IMAGES = Path(__file__).with_name("images")
@@ -46,9 +46,7 @@ def main() -> None:
         demo = Installation(Path(folder))
         try:
             demo.start("--demo")
-            browser = playwright.chromium.launch(
-                executable_path=shutil.which("chromium") or shutil.which("chromium-headless-shell")
-            )
+            browser = playwright.chromium.launch(executable_path=find_program(*CHROMIUM))
             page = browser.new_page(locale=language, viewport={"width": 1280, "height": 820})
             demo.sign_in(page)
             take_pictures(page, demo.url, language)

@@ -8,7 +8,7 @@ from django.core.management import call_command
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.servers import Postgres, Redis, find_program
+from benchmarks.servers import CHROMIUM, Postgres, Redis, find_program
 from lexicon.engine.folding import fold_text
 from lexicon.models import Category, Entry
 from lexicon.models.versions import Edit
@@ -22,7 +22,7 @@ from tests.installation import Installation
 
 def need_program(*names):
     """The path of the first of these programs. Without one the test is skipped."""
-    return next(filter(None, map(find_program, names)), None) or pytest.skip(f"needs {names[0]}")
+    return find_program(*names) or pytest.skip(f"needs {names[0]}")
 
 
 @pytest.fixture(scope="session")
@@ -134,7 +134,7 @@ def installation(install):
 @pytest.fixture(scope="module")
 def browser():
     # Not for the whole session: while Playwright runs, nothing else can start an event loop in this thread.
-    chromium = need_program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    chromium = need_program(*CHROMIUM)
     with sync_playwright() as playwright:
         expect.set_options(timeout=20_000)
         yield playwright.chromium.launch(executable_path=chromium)

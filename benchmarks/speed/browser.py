@@ -1,6 +1,5 @@
 """The review queue in headless Chromium. The latency is the reviewer's; the CPU and the memory are the server's."""
 
-import shutil
 from http.cookies import SimpleCookie
 from itertools import cycle, islice
 from statistics import median
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from benchmarks.servers import CHROMIUM, find_program
 from benchmarks.speed.clients import Web
 from benchmarks.speed.costs import Cost, time_calls
 
@@ -33,7 +33,7 @@ STOPWATCH = """() => {
 
 def time_queue(web: Web, cookies: str, presses: int) -> dict[str, Cost]:
     """Nothing, where there is no Chromium. It decides some items."""
-    if not (chromium := shutil.which("chromium")):
+    if not (chromium := find_program(*CHROMIUM)):
         return {}
     from playwright.sync_api import sync_playwright  # noqa: PLC0415  (only this feature needs it)
 

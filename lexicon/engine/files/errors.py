@@ -4,9 +4,11 @@ import lzma
 import tarfile
 import zipfile
 import zlib
+from compression.zstd import ZstdError
 
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, ZstdError)
 # zipfile raises RuntimeError for a password or an unknown method, and ValueError for a bad name or offset.
-_DAMAGE = (EOFError, RuntimeError, ValueError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+_DAMAGE = (EOFError, RuntimeError, ValueError, tarfile.TarError, *ZIP_ERRORS)
 
 
 class InputError(ValueError):

@@ -3,7 +3,6 @@
 import io
 import os
 import tempfile
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -14,13 +13,14 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import msgspec
 
+from lexicon.engine.files.errors import ZIP_ERRORS
 from menshen.support.errors import Refusal
 
 FORMAT = 1
 MANIFEST = "menshen-backup.json"
 CHUNK_BYTES = 2**20
 # What `zipfile` raises for a damaged byte depends on the header that it falls in.
-UNREADABLE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OSError)
+UNREADABLE = (*ZIP_ERRORS, EOFError, KeyError, ValueError, RuntimeError, OSError)
 Row = Sequence[Any]
 
 

@@ -225,3 +225,15 @@ def test_damage_raises_only_input_errors(read, intact):
         with suppress(InputError):
             survivors += bool(read("a", bytes(damaged)))
     assert 0 < survivors < 300
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA, zipfile.ZIP_ZSTANDARD])
+def test_a_zip_of_any_method_is_read_whole_or_refused(tmp_path, method):
+    path = tmp_path / "samples.zip"
+    with zipfile.ZipFile(path, "w", method) as archive:
+        archive.writestr("a.csv", CSV)
+    assert [(record.text, record.label) for record in read_records([str(path)])] == SAMPLES
+    whole = path.read_bytes()
+    path.write_bytes(whole[:38] + b"\xff" * 12 + whole[50:])
+    with pytest.raises(InputError, match=r"samples\.zip"):
+        list(read_records([str(path)]))
