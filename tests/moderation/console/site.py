@@ -80,13 +80,14 @@ def furnish(list_word, number=0):
 
 def addresses():
     """One address for each URL pattern, with the newest row wherever it takes an id."""
+    patterns = get_resolver().url_patterns  # first, since loading them registers the admin's models
     newest = {
         f"admin/{model._meta.app_label}/{model._meta.model_name}/": model._default_manager.order_by("pk").last().pk
         for model in admin.site._registry
     }
     known = {"slug": "default", "scene": "default", "content_type_id": 1, "app_label": "lexicon"}
     known["number"] = ModelVersion.objects.last().pk
-    for route in _routes(get_resolver().url_patterns):
+    for route in _routes(patterns):
         row = next((pk for prefix, pk in newest.items() if route.startswith(prefix)), 1)
         values = defaultdict(lambda row=row: row, {} if "lexiconversion" in route else known)
         route = route.replace("(txt|csv|xlsx)", "csv").replace("(?:api/)?", "").replace("(?P<url>.*)", "nowhere")
