@@ -60,7 +60,11 @@ def test_without_https_the_proxys_mark_is_not_believed(db):
 
 @pytest.mark.parametrize("path", [LOGIN, "/api/docs", "/nowhere", "/static/menshen/icon.svg"])
 def test_every_page_has_the_policy(db, path):
-    assert Client().get(path)["Content-Security-Policy"].startswith("default-src 'none'; script-src 'self'")
+    assert Client().get(path)["Content-Security-Policy"] == (
+        "default-src 'none'; script-src 'self' 'unsafe-eval'; style-src 'self'; style-src-attr 'unsafe-inline';"
+        " img-src 'self' data:; font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none';"
+        " frame-src 'self'; frame-ancestors 'self'"
+    )
 
 
 @pytest.mark.only_on("sqlite")
