@@ -18,8 +18,8 @@ from typing import Any
 from benchmarks.installation import MANAGE, Listener
 from benchmarks.speed.costs import Cost, Meter
 from benchmarks.speed.site import Site
+from moderation.engine.records import BATCH_RECORDS
 
-SCAN_BATCH = 4000  # as in `moderation.services.scanning`, which cannot be imported without a site
 HEADER = re.compile(rb"^([!-9;-~]+):(.*(?:\n[ \t].*)*)", re.MULTILINE)
 BARE_VIEW = [sys.executable, "-m", "granian", "--interface=wsgi", "--blocking-threads=8", "--log-level=error"]
 BARE_VIEW += ["benchmarks.speed.bare_view:application"]
@@ -67,7 +67,7 @@ def serving(site: Site, *command: object) -> Iterator[Web]:
 def time_scan(site: Site, path: Path, records: int, *options: str) -> Cost:
     """The cost of a record, start-up aside. A batch of filler before the file ends the start; one after, the exit."""
     filler = site.folder / "filler.txt"
-    filler.write_text("好\n" * SCAN_BATCH, encoding="utf-8")
+    filler.write_text("好\n" * BATCH_RECORDS, encoding="utf-8")
     with site.running([*MANAGE, "scan", filler, path, filler, *options], stdout=subprocess.PIPE, bufsize=2**16) as scan:
         answers = scan.stdout
 
@@ -76,8 +76,8 @@ def time_scan(site: Site, path: Path, records: int, *options: str) -> Cost:
                 raise RuntimeError(f"scan gave too few answers for {path}")
             return time.perf_counter()
 
-        started, meter = read(SCAN_BATCH), Meter(scan.pid)
-        moments = [started, *(read(min(SCAN_BATCH, records - done)) for done in range(0, records, SCAN_BATCH))]
+        started, meter = read(BATCH_RECORDS), Meter(scan.pid)
+        moments = [started, *(read(min(BATCH_RECORDS, records - done)) for done in range(0, records, BATCH_RECORDS))]
         return meter.cost([end - start for start, end in pairwise(moments)]).per(records / (len(moments) - 1))
 
 

@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from moderation.engine.policy import mark_unread
-from moderation.engine.records import Record, in_batches
+from moderation.engine.records import BATCH_RECORDS, Record, in_batches
 from moderation.engine.text import digest, storable
 from moderation.engine.verdict import Verdict
 from moderation.services.judging import judge
 from moderation.services.scenes import ServedScene
-
-BATCH_RECORDS = 4000  # each batch must first fetch the tables into the processor's cache
 
 
 def scan(

@@ -19,6 +19,7 @@ from moderation.engine.records.mailboxes import read_mails
 from moderation.engine.records.paths import STDIN, files_under
 from moderation.engine.records.sources import Meter, Source, unpack
 
+BATCH_RECORDS = 4000  # to judge at once: each batch must first fetch the tables into the processor's cache
 BATCH_CHARACTERS = 1_000_000
 
 

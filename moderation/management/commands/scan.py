@@ -4,9 +4,10 @@ from typing import Any
 
 import msgspec
 
+from moderation.engine.records import BATCH_RECORDS
 from moderation.management.files import FileCommand
 from moderation.services.answers import answer
-from moderation.services.scanning import BATCH_RECORDS, scan
+from moderation.services.scanning import scan
 from moderation.services.scenes import served_scene
 
 
